@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Variables on make's command line reach the scripts through the environment.
 
-.PHONY: help run test check shell export bench mutants
+SCRIPTS := run test check shell export bench mutants stress deb apply check-series mail
+.PHONY: help $(SCRIPTS)
 .NOTPARALLEL:
 
 define HELP
@@ -26,5 +27,5 @@ endef
 help:
 	@:$(info $(HELP))
 
-run test check shell export bench mutants:
+$(SCRIPTS):
 	@scripts/$@

@@ -46,8 +46,23 @@ set_arch() {
 	powerpc)
 		arch=powerpc cross=powerpc64le-linux-gnu- debarch=ppc64el
 		image=arch/powerpc/boot/zImage qemu= ;;
+	i386)
+		arch=i386 cross=x86_64-linux-gnu- debarch=i386
+		image=arch/x86/boot/bzImage qemu= ;;
+	s390)
+		arch=s390 cross=s390x-linux-gnu- debarch=s390x
+		image=arch/s390/boot/bzImage qemu= ;;
 	*) die "unknown architecture '$1': use arm64, x86_64 or riscv" ;;
 	esac
+}
+
+# Set "arches" to those that ARCH names, or to the two that are always tested.
+read_arches() {
+	arches=()
+	for arch in ${ARCH:-arm64 x86_64}; do
+		set_arch "$arch"
+		arches+=("$arch")
+	done
 }
 
 # ticker TITLE LOG: show the end of LOG every 30 seconds, until end of input.
@@ -68,4 +83,11 @@ step() {
 # must TITLE LOG COMMAND...: a step whose failure ends the script.
 must() {
 	step "$@" || { tail -n 25 "$2" >&2; die "$1 failed; see $2"; }
+}
+
+# guest ARCH IMAGE LOG COMMAND FILE...: boot a guest, into a log for "verdict".
+guest() {
+	local status=0
+	step "Testing on $1" "$3" "$scripts/boot" "$1" "$2" "${@:4}" || status=$?
+	printf '\n@@ qemu %s\n' $status >>"$3"
 }
