@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An enabled member counts whenever its group does, and never without it. */
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "kselftest_harness.h"
@@ -184,6 +185,73 @@ TEST_F(dependent_member, exec_does_not_revive_an_orphan)
 	ASSERT_EQ(-ENODATA, event_count(self->member));
 	ASSERT_EQ(0, worker_call(&self->worker, do_exec, 0));
 	EXPECT_EQ(-ENODATA, event_count(self->member));
+}
+
+/* A software event that has been in a group with a PMU which then goes away. */
+FIXTURE(guest) {
+	struct worker worker;
+};
+
+FIXTURE_VARIANT(guest) {
+	bool leads;
+	bool outlives;
+	bool inherited;
+};
+
+FIXTURE_VARIANT_ADD(guest, member) {
+};
+
+FIXTURE_VARIANT_ADD(guest, leader) {
+	.leads = true,
+};
+
+FIXTURE_VARIANT_ADD(guest, left_alone) {
+	.outlives = true,
+};
+
+FIXTURE_VARIANT_ADD(guest, inherited) {
+	.inherited = true,
+};
+
+FIXTURE_SETUP(guest)
+{
+	if (!test_pmu_present())
+		SKIP(return, TEST_PMU_MISSING);
+}
+
+FIXTURE_TEARDOWN_PARENT(guest)
+{
+	test_pmu_register(TEST_PMU_PLAIN);
+}
+
+TEST_F(guest, is_revoked_with_the_pmu)
+{
+	struct perf_event_attr hw = test_pmu_attr(TEST_PMU_PLAIN, 0);
+	struct perf_event_attr sw = FAULTS_ATTR(.inherit = variant->inherited);
+	int leader, member, stranger = event_open(&sw, 0, -1, -1);
+	struct pollfd pfd = { .events = POLLIN };
+	long long count;
+
+	hw.inherit = sw.inherit;
+	leader = event_open(variant->leads ? &sw : &hw, 0, -1, -1);
+	ASSERT_LE(0, leader);
+	member = event_open(variant->leads ? &hw : &sw, 0, -1, leader);
+	ASSERT_LE(0, member);
+	pfd.fd = variant->leads ? leader : member;
+	ASSERT_EQ(0, worker_start(&self->worker, NULL));
+	if (variant->outlives)
+		ASSERT_EQ(0, close(leader));
+
+	ASSERT_EQ(0, test_pmu_unregister(TEST_PMU_PLAIN));
+	ASSERT_EQ(1, poll(&pfd, 1, 0));
+	ASSERT_EQ(POLLERR, pfd.revents);
+
+	/* Neither the event nor a copy of it is still being scheduled. */
+	count = event_count(pfd.fd);
+	ASSERT_EQ(0, make_faults(FAULTS));
+	ASSERT_EQ(0, worker_call(&self->worker, make_faults, FAULTS));
+	EXPECT_EQ(count, event_count(pfd.fd));
+	EXPECT_EQ(0, event_ioctl(stranger, PERF_EVENT_IOC_ENABLE, 0));
 }
 
 int main(int argc, char **argv)

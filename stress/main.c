@@ -29,8 +29,32 @@
 /* A failure in this hotplug state rolls back perf's teardown. */
 #define BELOW_PERF	"smpboot/threads:online"
 
-#define OP_NAME(name) #name,
-static const char * const op_names[] = { OPS(OP_NAME) };
+static const char * const op_names[NR_OPS] = {
+	[OP_OPEN] = "open",
+	[OP_OPEN_OFFLINE] = "open_offline",
+	[OP_OPEN_MEMBER] = "open_member",
+	[OP_OPEN_CGROUP] = "open_cgroup",
+	[OP_OPEN_OTHER_TASK] = "open_other_task",
+	[OP_CLOSE] = "close",
+	[OP_IOCTL] = "ioctl",
+	[OP_READ] = "read",
+	[OP_POLL] = "poll",
+	[OP_FDINFO] = "fdinfo",
+	[OP_SIGIO] = "sigio",
+	[OP_MMAP] = "mmap",
+	[OP_MMAP_AUX] = "mmap_aux",
+	[OP_MUNMAP] = "munmap",
+	[OP_FORK] = "fork",
+	[OP_EXEC] = "exec",
+	[OP_EXIT] = "exit",
+	[OP_MIGRATE] = "migrate",
+	[OP_WORK] = "work",
+	[OP_CGROUP_ENTER] = "cgroup_enter",
+	[OP_CGROUP_REMOVE] = "cgroup_remove",
+	[OP_PMU_UNREGISTER] = "pmu_unregister",
+	[OP_PMU_FAIL] = "pmu_fail",
+	[OP_FAILED_ALLOCATION] = "failed_allocation",
+};
 
 struct shared *shared;
 __thread unsigned int seed;
@@ -40,7 +64,7 @@ static struct witness {
 	int plain;
 	int cgroup;
 	long long hits;
-} witnesses[NR_CPUS];
+} witnesses[GUEST_CPUS];
 
 static unsigned long cycles, rollbacks, suspends, wrong;
 
@@ -82,7 +106,7 @@ static void open_witnesses(void)
 	cgroup = open(CGROUP_ROOT "/witness", O_RDONLY);
 	if (!put(CGROUP_ROOT "/witness/tasks", "0"))
 		err(1, "cannot enter a cgroup");
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		witnesses[cpu].plain = open_witness(cpu, -1);
 		witnesses[cpu].cgroup = open_witness(cpu, cgroup);
 	}
@@ -115,7 +139,7 @@ static void check_witness(int cpu)
 
 static void step(bool can_suspend)
 {
-	int cpu = 1 + below(NR_CPUS - 1);
+	int cpu = 1 + below(GUEST_CPUS - 1);
 
 	if (can_suspend && one_in(20)) {
 		int ret = suspend_cycle();
@@ -124,7 +148,7 @@ static void step(bool can_suspend)
 		if (ret != -EBUSY)
 			must(ret, "cannot suspend");
 		suspends += !ret;
-		for (cpu = 0; cpu < NR_CPUS; cpu++)
+		for (cpu = 0; cpu < GUEST_CPUS; cpu++)
 			check_witness(cpu);
 		return;
 	}
@@ -192,13 +216,13 @@ int main(int argc, char **argv)
 		step(can_suspend);
 		if (now_ns() > report) {
 			ksft_print_msg("%lu cycles, %lu suspends, %lu events so far\n",
-				       cycles, suspends, shared->done[OP_open]);
+				       cycles, suspends, shared->done[OP_OPEN]);
 			report = now_ns() + 20000000000ULL;
 		}
 	}
 
 	ksft_test_result(stop_workers(workers), "workers_finish\n");
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		if (!cpu_is("online", cpu))
 			must(cpu_online(cpu), "cannot bring a CPU online");
 		check_witness(cpu);
@@ -211,6 +235,7 @@ int main(int argc, char **argv)
 	if (can_suspend)
 		ksft_test_result(suspends, "total suspends %lu\n", suspends);
 	for (int op = 0; op < NR_OPS; op++)
-		ksft_test_result(shared->done[op], "total %s %lu\n", op_names[op], shared->done[op]);
+		ksft_test_result(shared->done[op], "total %s %lu\n", op_names[op],
+				 shared->done[op]);
 	ksft_finished();
 }

@@ -6,16 +6,14 @@
 #include <stdlib.h>
 
 #define CGROUP_ROOT	"/sys/fs/cgroup"
-#define NR_CPUS		4
+#define GUEST_CPUS		4
 
-#define OPS(X)								\
-	X(open) X(open_offline) X(open_member) X(open_cgroup) X(open_other_task) \
-	X(close) X(ioctl) X(read) X(poll) X(fdinfo) X(sigio) X(mmap) X(mmap_aux) \
-	X(munmap) X(fork) X(exec) X(exit) X(migrate) X(work) X(cgroup_enter) \
-	X(cgroup_remove) X(pmu_unregister) X(pmu_fail) X(failed_allocation)
-
-#define OP_ENUM(name) OP_##name,
-enum op { OPS(OP_ENUM) NR_OPS };
+enum op {
+	OP_OPEN, OP_OPEN_OFFLINE, OP_OPEN_MEMBER, OP_OPEN_CGROUP, OP_OPEN_OTHER_TASK, OP_CLOSE,
+	OP_IOCTL, OP_READ, OP_POLL, OP_FDINFO, OP_SIGIO, OP_MMAP, OP_MMAP_AUX, OP_MUNMAP, OP_FORK,
+	OP_EXEC, OP_EXIT, OP_MIGRATE, OP_WORK, OP_CGROUP_ENTER, OP_CGROUP_REMOVE,
+	OP_PMU_UNREGISTER, OP_PMU_FAIL, OP_FAILED_ALLOCATION, NR_OPS
+};
 
 /* Shared by every process. */
 struct shared {

@@ -46,11 +46,19 @@ static __thread pid_t last_child;
 static long watched;
 static int sched_switch_id;
 
-#define PICK(array) ((array)[below(ARRAY_SIZE(array))])
+static struct slot *any_slot(void)
+{
+	return &slots[below(NR_SLOTS)];
+}
+
+static const char *any_pmu(void)
+{
+	return test_pmus[below(ARRAY_SIZE(test_pmus))];
+}
 
 static int any_fd(void)
 {
-	return __atomic_load_n(&PICK(slots).fd, __ATOMIC_RELAXED);
+	return __atomic_load_n(&any_slot()->fd, __ATOMIC_RELAXED);
 }
 
 static const char *any_cgroup(const char *file)
@@ -80,7 +88,7 @@ static struct perf_event_attr any_source(void)
 	case 4 ... 5:
 		return CYCLES_ATTR(.sample_period = 200000000);
 	default:
-		attr = test_pmu_attr(PICK(test_pmus), one_in(2) ? 0 : below(8));
+		attr = test_pmu_attr(any_pmu(), one_in(2) ? 0 : below(8));
 		attr.sample_period = 2;
 		return attr;
 	}
@@ -116,24 +124,24 @@ static struct perf_event_attr any_attr(bool member)
 static void replace(struct slot *slot, int fd)
 {
 	fd = __atomic_exchange_n(&slot->fd, fd, __ATOMIC_RELAXED);
-	tally(OP_close, fd >= 0 && !close(fd));
+	tally(OP_CLOSE, fd >= 0 && !close(fd));
 }
 
 static void op_close(void)
 {
-	replace(&PICK(slots), -1);
+	replace(any_slot(), -1);
 }
 
 static void op_open(void)
 {
-	struct slot target = { .fd = -1, .pid = -1, .cpu = below(NR_CPUS) };
-	struct slot *slot = &PICK(slots);
+	struct slot target = { .fd = -1, .pid = -1, .cpu = below(GUEST_CPUS) };
+	struct slot *slot = any_slot();
 	struct perf_event_attr attr;
 	int fd, cgroup = -1;
 
 	if (one_in(2)) {
 		/* The other thread may be changing it, which is one more race. */
-		target = PICK(slots);
+		target = *any_slot();
 	} else if (one_in(2)) {
 		target.pid = one_in(3) ? last_child : getpid();
 		target.cpu = one_in(3) ? target.cpu : -1;
@@ -149,11 +157,11 @@ static void op_open(void)
 	if (fd < 0)
 		return;
 
-	tally(OP_open, true);
-	tally(OP_open_member, target.fd >= 0);
-	tally(OP_open_cgroup, cgroup >= 0);
-	tally(OP_open_other_task, target.pid > 0 && target.pid != getpid());
-	tally(OP_open_offline, target.pid == -1 && !cpu_is("online", target.cpu));
+	tally(OP_OPEN, true);
+	tally(OP_OPEN_MEMBER, target.fd >= 0);
+	tally(OP_OPEN_CGROUP, cgroup >= 0);
+	tally(OP_OPEN_OTHER_TASK, target.pid > 0 && target.pid != getpid());
+	tally(OP_OPEN_OFFLINE, target.pid == -1 && !cpu_is("online", target.cpu));
 	slot->pid = target.pid;
 	slot->cpu = target.cpu;
 	replace(slot, fd);
@@ -173,46 +181,46 @@ static void op_ioctl(void)
 		{ PERF_EVENT_IOC_PAUSE_OUTPUT, below(2) },
 		{ PERF_EVENT_IOC_SET_FILTER, (unsigned long)"common_pid != 1" },
 	};
-	const unsigned long *call = PICK(calls);
+	const unsigned long *call = calls[below(ARRAY_SIZE(calls))];
 
-	tally(OP_ioctl, !event_ioctl(any_fd(), call[0], call[1]));
+	tally(OP_IOCTL, !event_ioctl(any_fd(), call[0], call[1]));
 }
 
 static void op_read(void)
 {
 	__u64 values[64];
 
-	tally(OP_read, read(any_fd(), values, sizeof(values)) > 0);
+	tally(OP_READ, read(any_fd(), values, sizeof(values)) > 0);
 }
 
 static void op_poll(void)
 {
 	struct pollfd pfd = { .fd = any_fd(), .events = POLLIN };
 
-	tally(OP_poll, poll(&pfd, 1, below(20)) > 0);
+	tally(OP_POLL, poll(&pfd, 1, below(20)) > 0);
 }
 
 static void op_fdinfo(void)
 {
 	char state[8];
 
-	tally(OP_fdinfo, !knob_read(state, sizeof(state), "/proc/self/fdinfo/%d", any_fd()));
+	tally(OP_FDINFO, !knob_read(state, sizeof(state), "/proc/self/fdinfo/%d", any_fd()));
 }
 
 static void op_sigio(void)
 {
 	int fd = any_fd();
 
-	tally(OP_sigio, !fcntl(fd, F_SETOWN, getpid()) &&
+	tally(OP_SIGIO, !fcntl(fd, F_SETOWN, getpid()) &&
 	      !fcntl(fd, F_SETSIG, one_in(2) ? SIGIO : SIGRTMIN) &&
 	      !fcntl(fd, F_SETFL, one_in(4) ? 0 : O_ASYNC));
 }
 
 static void op_munmap(void)
 {
-	struct map *map = &PICK(maps);
+	struct map *map = &maps[below(NR_MAPS)];
 
-	tally(OP_munmap, map->addr && !munmap(map->addr, map->size));
+	tally(OP_MUNMAP, map->addr && !munmap(map->addr, map->size));
 	map->addr = NULL;
 }
 
@@ -225,7 +233,7 @@ static void *map_pages(int fd, int pages, int offset)
 	if (addr == MAP_FAILED)
 		return NULL;
 	/* With no room to remember it, it stays mapped until the exit. */
-	PICK(maps) = (struct map){ addr, size };
+	maps[below(NR_MAPS)] = (struct map){ addr, size };
 	return addr;
 }
 
@@ -236,21 +244,21 @@ static void op_mmap(void)
 
 	if (!page)
 		return;
-	tally(OP_mmap, true);
+	tally(OP_MMAP, true);
 	page->aux_offset = 3 * getpagesize();
 	page->aux_size = 2 * getpagesize();
-	tally(OP_mmap_aux, map_pages(fd, 2, 3));
+	tally(OP_MMAP_AUX, map_pages(fd, 2, 3));
 }
 
 static void op_migrate(void)
 {
-	tally(OP_migrate, !pin_to_cpu(below(NR_CPUS)));
+	tally(OP_MIGRATE, !pin_to_cpu(below(GUEST_CPUS)));
 }
 
 static void op_work(void)
 {
 	__atomic_store_n(&watched, 1, __ATOMIC_RELAXED);
-	tally(OP_work, !make_faults(5) && !test_pmu_count(PICK(test_pmus), 2));
+	tally(OP_WORK, !make_faults(5) && !test_pmu_count(any_pmu(), 2));
 }
 
 static void op_fork(void)
@@ -264,12 +272,12 @@ static void op_fork(void)
 		op_work();
 		usleep(below(200000));
 		if (execs) {
-			tally(OP_exec, true);
+			tally(OP_EXEC, true);
 			execl("/bin/true", "true", NULL);
 		}
 		_exit(0);
 	}
-	tally(OP_fork, pid > 0);
+	tally(OP_FORK, pid > 0);
 	if (pid > 0)
 		last_child = pid;
 }
@@ -277,10 +285,10 @@ static void op_fork(void)
 static void op_cgroup(void)
 {
 	if (one_in(2)) {
-		tally(OP_cgroup_remove, !rmdir(any_cgroup("")));
+		tally(OP_CGROUP_REMOVE, !rmdir(any_cgroup("")));
 		mkdir(any_cgroup(""), 0755);
 	} else {
-		tally(OP_cgroup_enter, put(one_in(2) ? any_cgroup("/tasks") : CGROUP_ROOT "/tasks",
+		tally(OP_CGROUP_ENTER, put(one_in(2) ? any_cgroup("/tasks") : CGROUP_ROOT "/tasks",
 					   "0"));
 	}
 }
@@ -290,12 +298,13 @@ static void op_pmu(void)
 	static const char * const failures[] = {
 		TEST_PMU_READ, TEST_PMU_START, TEST_PMU_STOP, TEST_PMU_COMMIT,
 	};
-	const char *pmu = PICK(test_pmus);
+	const char *failure = failures[below(ARRAY_SIZE(failures))];
+	const char *pmu = any_pmu();
 
 	if (one_in(2))
-		tally(OP_pmu_fail, !test_pmu_fail(pmu, PICK(failures), one_in(4) ? EIO : 0));
+		tally(OP_PMU_FAIL, !test_pmu_fail(pmu, failure, one_in(4) ? EIO : 0));
 	else if (one_in(3))
-		tally(OP_pmu_unregister, test_pmu_type(pmu) >= 0 && !test_pmu_unregister(pmu));
+		tally(OP_PMU_UNREGISTER, test_pmu_type(pmu) >= 0 && !test_pmu_unregister(pmu));
 	test_pmu_register(pmu);
 }
 
@@ -327,7 +336,7 @@ static void any_op_failing(int fail_nth, int n)
 
 	dprintf(fail_nth, "%d", n);
 	any_op();
-	tally(OP_failed_allocation, pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && !atoi(left));
+	tally(OP_FAILED_ALLOCATION, pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && !atoi(left));
 	dprintf(fail_nth, "0");
 }
 
@@ -364,10 +373,10 @@ static void process(void)
 	sigaction(SIGRTMIN, &action, NULL);
 	signal(SIGCHLD, SIG_IGN);
 	for (int i = 0; i < NR_SLOTS; i++)
-		slots[i] = (struct slot){ .fd = -1, .pid = -1, .cpu = i % NR_CPUS };
+		slots[i] = (struct slot){ .fd = -1, .pid = -1, .cpu = i % GUEST_CPUS };
 
 	if (pthread_create(&other, NULL, thread, (void *)(long)rand_r(&seed)))
-		errx(1, "cannot start a thread");
+		errx(1, "pthread_create() failed");
 	thread((void *)(long)rand_r(&seed));
 	_exit(0);
 }
@@ -391,6 +400,6 @@ void worker(void)
 			err(1, "cannot run a process");
 		if (status)
 			errx(1, "a process ended with status %#x", status);
-		tally(OP_exit, true);
+		tally(OP_EXIT, true);
 	}
 }
