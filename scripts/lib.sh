@@ -11,6 +11,10 @@ repo=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scripts=$repo/scripts
 cache=$(realpath -m "${PERF_SERIES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-series}")
 export PERF_SERIES_CACHE=$cache
+# In "make KERNEL=~/linux", not every shell expands the tilde.
+for name in KERNEL CONFIG OUT; do
+	[[ ${!name:-} != \~/* ]] || printf -v $name %s "$HOME/${!name#*/}"
+done
 [ -z "${KERNEL:-}" ] || KERNEL=$(realpath -ms "$KERNEL")
 logs=$cache/logs
 # The Linux release that the series is for, and the checksum of Debian's tarball.
