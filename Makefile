@@ -6,19 +6,25 @@ SCRIPTS := run test check shell export bench mutants stress deb apply check-seri
 .NOTPARALLEL:
 
 define HELP
-make run      boot the patched kernel, and show events living through CPU hotplug
-make test     static checks, then KUnit and the kselftests on arm64 and x86-64
-make check    the static checks alone
-make shell    a prompt in the guest, with the tests in its PATH
-make export   write the commits of the kernel tree back to patches/ and series
-make bench    instructions per operation on the stock and the patched kernel
-make mutants  take out one behaviour at a time, and require a test to fail
+make run           boot the patched kernel, and show events living through CPU hotplug
+make test          static checks, then KUnit and the kselftests on arm64 and x86-64
+make check         the static checks alone
+make shell         a prompt in the guest, with the tests in its PATH
+make export        write the commits of the kernel tree back to patches/ and series
+make bench         instructions per operation on the stock and the patched kernel
+make mutants       take out one behaviour at a time, and require a test to fail
+make stress        race hotplug against everything else; MINUTES=, SEED=
+make apply         commit the series to the git tree KERNEL=; TOPIC=
+make deb           package Debian's kernel with the series, and test it; CONFIG=
+make check-series  compile each patch alone, and the series in other configurations
+make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOFF=1
 
 ARCH=arm64|x86_64|riscv   one architecture
 FILTER=<name>             one test program, <program>:<test>, or KUnit suite
 STOCK=1                   the unpatched kernel
-RT=1                      PREEMPT_RT in place of KASAN
+RT=1                      PREEMPT_RT
 KASAN=all                 KASAN on the whole kernel, not only around perf (slow)
+KVM=1                     KVM in place of emulation
 KERNEL=<tree or tarball>  your own kernel as the base
 
 scripts/tree prints the path of the kernel tree. See docs/building.md for more.

@@ -4,8 +4,8 @@
  * when the CPU returns. A CPU that is parked part-way down still runs its
  * kernel threads and takes interrupts, but is offline as far as perf goes.
  */
+#include "bpf_prog.h"
 #include "hotplug.h"
-#include "hotplug_bpf.h"
 
 #include <fcntl.h>
 #include <signal.h>

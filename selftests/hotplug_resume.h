@@ -3,8 +3,8 @@
  * Every kind of event that is bound to a CPU carries on when that CPU returns.
  * The including file defines ALLOW_OFFLINE, the bit that all events get.
  */
+#include "bpf_prog.h"
 #include "hotplug.h"
-#include "hotplug_bpf.h"
 #include "hotplug_cgroup.h"
 
 #include <signal.h>

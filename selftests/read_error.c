@@ -11,11 +11,9 @@
 #include <stdint.h>
 
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <linux/bpf.h>
-
+#include "bpf_prog.h"
 #include "kselftest_harness.h"
 #include "perf_test.h"
 #include "test_pmu.h"
@@ -368,13 +366,6 @@ struct bpf_results {
 	__s64 read;
 };
 
-static int bpf(enum bpf_cmd cmd, union bpf_attr *attr)
-{
-	int ret = syscall(__NR_bpf, cmd, attr, sizeof(*attr));
-
-	return ret < 0 ? -errno : ret;
-}
-
 static int map_create(enum bpf_map_type type, size_t value_size)
 {
 	union bpf_attr attr;
@@ -384,7 +375,7 @@ static int map_create(enum bpf_map_type type, size_t value_size)
 	attr.key_size = sizeof(__u32);
 	attr.value_size = value_size;
 	attr.max_entries = 1;
-	return bpf(BPF_MAP_CREATE, &attr);
+	return sys_bpf(BPF_MAP_CREATE, &attr);
 }
 
 static int map_access(enum bpf_cmd cmd, int map, void *value)
@@ -396,7 +387,7 @@ static int map_access(enum bpf_cmd cmd, int map, void *value)
 	attr.map_fd = map;
 	attr.key = (uintptr_t)&key;
 	attr.value = (uintptr_t)value;
-	return bpf(cmd, &attr);
+	return sys_bpf(cmd, &attr);
 }
 
 /* A load of a map takes two instructions; the second is all zeroes. */
@@ -426,14 +417,8 @@ static int load_reader(int events, int results)
 		MOV_IMM(BPF_REG_0, 0),
 		{ BPF_JMP | BPF_EXIT },
 	};
-	union bpf_attr attr;
 
-	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
-	attr.insns = (uintptr_t)insns;
-	attr.insn_cnt = ARRAY_SIZE(insns);
-	attr.license = (uintptr_t)"GPL";
-	return bpf(BPF_PROG_LOAD, &attr);
+	return load_prog(BPF_PROG_TYPE_PERF_EVENT, insns, ARRAY_SIZE(insns));
 }
 
 /* The program runs at each overflow of an event on another test PMU. */

@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A BPF program that reports each of its runs as tracing tools do. */
-#ifndef HOTPLUG_BPF_H
-#define HOTPLUG_BPF_H
+/* BPF programs for the tests, without libbpf. */
+#ifndef BPF_PROG_H
+#define BPF_PROG_H
+
+#include <errno.h>
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
 
 #include <sys/syscall.h>
 
 #include <linux/bpf.h>
 
-#include "hotplug.h"
+#include "perf_test.h"
 
 #define BPF_OUTPUT_ATTR(...)						\
 	EVENT_ATTR(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_BPF_OUTPUT,	\
@@ -18,6 +23,18 @@ static inline int sys_bpf(enum bpf_cmd cmd, union bpf_attr *attr)
 	int ret = syscall(__NR_bpf, cmd, attr, sizeof(*attr));
 
 	return ret < 0 ? -errno : ret;
+}
+
+static inline int load_prog(enum bpf_prog_type type, const struct bpf_insn *insns, int nr)
+{
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = type;
+	attr.insns = (uintptr_t)insns;
+	attr.insn_cnt = nr;
+	attr.license = (uintptr_t)"GPL";
+	return sys_bpf(BPF_PROG_LOAD, &attr);
 }
 
 /* Returns a perf event array that holds @event_fd in the slot of @cpu. */
@@ -63,16 +80,8 @@ static inline int output_prog(enum bpf_prog_type type, int cpu, int event_fd)
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 0 },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
-	union bpf_attr attr;
 
-	if (map < 0)
-		return map;
-	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = type;
-	attr.insns = (uintptr_t)insns;
-	attr.insn_cnt = ARRAY_SIZE(insns);
-	attr.license = (uintptr_t)"GPL";
-	return sys_bpf(BPF_PROG_LOAD, &attr);
+	return map < 0 ? map : load_prog(type, insns, ARRAY_SIZE(insns));
 }
 
 static inline const char *bpf_missing(void)
@@ -84,4 +93,4 @@ static inline const char *bpf_missing(void)
 	return sys_bpf(BPF_MAP_CREATE, &attr) == -EINVAL ? NULL : "needs CONFIG_BPF_SYSCALL";
 }
 
-#endif /* HOTPLUG_BPF_H */
+#endif /* BPF_PROG_H */
