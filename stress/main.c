@@ -206,6 +206,10 @@ int main(int argc, char **argv)
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (shared == MAP_FAILED || mount("none", CGROUP_ROOT, "cgroup", 0, "perf_event"))
 		err(1, "cannot set up");
+#ifdef __x86_64__
+	if (!can_suspend)
+		errx(1, "%s", suspend_missing());
+#endif
 	ksft_print_header();
 	ksft_set_plan(4 + can_suspend + NR_OPS);
 	start_workers(workers);

@@ -272,8 +272,10 @@ static void op_fork(void)
 		op_work();
 		usleep(below(200000));
 		if (execs) {
+			/* A successful exec cannot come back to be counted. */
 			tally(OP_EXEC, true);
 			execl("/bin/true", "true", NULL);
+			__atomic_fetch_sub(&shared->done[OP_EXEC], 1, __ATOMIC_RELAXED);
 		}
 		_exit(0);
 	}
