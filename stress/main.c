@@ -212,11 +212,12 @@ int main(int argc, char **argv)
 #endif
 	ksft_print_header();
 	ksft_set_plan(4 + can_suspend + NR_OPS);
+	must(guard_start(), "cannot start the guard");
 	start_workers(workers);
 	open_witnesses();
 	setpriority(PRIO_PROCESS, 0, -10);
 
-	while (now_ns() < end) {
+	while (now_ns() < end && !stopping()) {
 		step(can_suspend);
 		if (now_ns() > report) {
 			ksft_print_msg("%lu cycles, %lu suspends, %lu events so far\n",

@@ -335,11 +335,16 @@ static void any_op(void)
 static void any_op_failing(int fail_nth, int n)
 {
 	char left[16] = "";
+	sigset_t all, old;
 
+	/* A failure to fault in the stack for a signal would kill the process. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &old);
 	dprintf(fail_nth, "%d", n);
 	any_op();
 	tally(OP_FAILED_ALLOCATION, pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && !atoi(left));
 	dprintf(fail_nth, "0");
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
 static void *thread(void *arg)
@@ -400,8 +405,10 @@ void worker(void)
 			process();
 		if (pid < 0 || waitpid(pid, &status, 0) < 0)
 			err(1, "cannot run a process");
-		if (status)
+		if (status) {
+			shared->stop = true;
 			errx(1, "a process ended with status %#x", status);
+		}
 		tally(OP_EXIT, true);
 	}
 }
