@@ -347,7 +347,7 @@ static void any_op_failing(int fail_nth, int n)
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
-static void *thread(void *arg)
+static void *run_ops(void *arg)
 {
 	int fd = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
 	/* Above the events' numbers, where a stale one cannot reach it. */
@@ -382,9 +382,9 @@ static void process(void)
 	for (int i = 0; i < NR_SLOTS; i++)
 		slots[i] = (struct slot){ .fd = -1, .pid = -1, .cpu = i % GUEST_CPUS };
 
-	if (pthread_create(&other, NULL, thread, (void *)(long)rand_r(&seed)))
+	if (pthread_create(&other, NULL, run_ops, (void *)(long)rand_r(&seed)))
 		errx(1, "pthread_create() failed");
-	thread((void *)(long)rand_r(&seed));
+	run_ops((void *)(long)rand_r(&seed));
 	_exit(0);
 }
 

@@ -8,7 +8,7 @@
 
 int main(int argc, char **argv)
 {
-	volatile char *byte;
+	char *byte;
 
 	if (argc != 2)
 		errx(1, "usage: stores COUNT");
@@ -20,6 +20,6 @@ int main(int argc, char **argv)
 		err(1, "mmap");
 
 	for (int i = atoi(argv[1]); i > 0; i--)
-		*byte = 1;
+		__atomic_store_n(byte, 1, __ATOMIC_RELAXED);
 	return 0;
 }
