@@ -7,18 +7,18 @@ SCRIPTS := run test check shell export bench mutants stress deb apply check-seri
 
 # The variables that each target can use.
 GUEST := JOBS MIRROR ARCH MACHINE SLEEP SLEEP_MS KVM ONE_THREAD TIMEOUT APPEND QEMU_ARGS KASAN
-run.uses := $(GUEST) STOCK RT
-shell.uses := $(GUEST) STOCK RT
-test.uses := $(GUEST) STOCK RT FILTER TOPIC BUSY RUNS EXPECTED
-stress.uses := $(GUEST) RT MINUTES SEED MODE
-deb.uses := $(GUEST) CONFIG EXPECTED
+run.uses := BASE $(GUEST) STOCK RT
+shell.uses := BASE $(GUEST) STOCK RT
+test.uses := BASE $(GUEST) STOCK RT FILTER TOPIC BUSY RUNS EXPECTED
+stress.uses := BASE $(GUEST) RT MINUTES SEED MODE
+deb.uses := BASE $(GUEST) BUSY RUNS CONFIG EXPECTED
 bench.uses := JOBS MIRROR ARCH ONE_THREAD TIMEOUT APPEND QEMU_ARGS
 mutants.uses := JOBS MIRROR FILTER ONE_THREAD APPEND
-check.uses := JOBS MIRROR ARCH KASAN
+check.uses := BASE JOBS MIRROR ARCH KASAN
 check-series.uses := JOBS MIRROR FILTER
-export.uses := MIRROR FORCE
-apply.uses := TOPIC
-mail.uses := MIRROR TOPIC OUT SIGNOFF
+export.uses := BASE MIRROR FORCE
+apply.uses := BASE TOPIC
+mail.uses := BASE MIRROR TOPIC OUT SIGNOFF
 
 usable = $(sort KERNEL PERF_SERIES_CACHE $(foreach goal,$(MAKECMDGOALS),$($(goal).uses)))
 given = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
@@ -31,7 +31,7 @@ make test          static checks, then KUnit and the kselftests on arm64 and x86
 make check         the static checks alone
 make shell         a prompt in the guest, with the tests in its PATH
 make export        write the commits of the kernel tree back to patches/ and series
-make bench         instructions per operation on the stock and the patched kernel
+make bench         instructions per operation on the stock and the patched kernel; ARCH=
 make mutants       take out one behaviour at a time, and require a test to fail
 make stress        race hotplug against everything else; MINUTES=, SEED=, MODE=
 make apply         commit the series to the git tree KERNEL=; TOPIC=
@@ -39,6 +39,7 @@ make deb           package Debian's kernel with the series, and test it; CONFIG=
 make check-series  compile each patch alone, and the series in other configurations
 make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOFF=1
 
+BASE=<version>            another kernel than 7.3, such as 6.12; see docs/bases.md
 ARCH=<name>               one of arm64, x86_64, riscv and powerpc
 MACHINE=intel|hybrid|amd  the CPUs of the x86 guest
 SLEEP=disk                hibernation in place of suspend to RAM, on x86 (slow)
@@ -49,7 +50,7 @@ STOCK=1                   the unpatched kernel
 RT=1                      PREEMPT_RT
 KASAN=all                 KASAN on the whole kernel, not only around perf (slow)
 KVM=1                     KVM in place of emulation
-KERNEL=<tree or tarball>  your own kernel as the base
+KERNEL=<tree or tarball>  your own kernel as the base; its version chooses the series
 
 scripts/tree prints the path of the kernel tree. See docs/building.md for more.
 endef

@@ -101,6 +101,7 @@ TEST_F(agent, reopens_a_detached_event)
 
 TEST_F(agent, reopens_when_the_pmu_returns)
 {
+	SKIP_IF(return, test_pmu_revoke_missing());
 	start(_metadata, self, TEST_PMU_HOTPLUG);
 	EXPECT_STREQ("counted 10", count_ten(self));
 	ASSERT_EQ(0, knob_write("0", TEST_PMU_DEBUGFS "/%s/registered", self->pmu));

@@ -221,6 +221,8 @@ FIXTURE_SETUP(guest)
 {
 	if (!test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
+	if (!variant->outlives)
+		SKIP_IF(return, test_pmu_revoke_missing());
 }
 
 FIXTURE_TEARDOWN_PARENT(guest)

@@ -10,6 +10,7 @@
 #include "marks.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 
 #include <sys/epoll.h>

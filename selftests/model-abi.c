@@ -265,8 +265,10 @@ static unsigned int enable_event(struct model *m, struct event *e, const struct 
 			m->reached[RESTART_REFUSED]++;
 			return error_bit(ENODEV);
 		}
-		if (e->leader->state == STATE_ERROR)
+		if (e->leader->state == STATE_ERROR) {
+			m->reached[RETRIED_BY_MEMBER] += e->leader != e && !op->whole_group;
 			set_state(m, e->leader, STATE_ON);
+		}
 	}
 
 	if (op->type == OP_REFRESH)
@@ -432,6 +434,7 @@ const char *model_unreached(const struct model *m)
 		[FAILED_AT_RESUME] = { "failed at resume", USE_TEST_PMU },
 		[LEADER_FAILED] = { "leader failed", USE_TEST_PMU | USE_NOTIFY_STATE },
 		[RECOVERED] = { "recovered", USE_TEST_PMU },
+		[RETRIED_BY_MEMBER] = { "retried by member", USE_TEST_PMU | USE_NOTIFY_STATE },
 		[ORPHANED] = { "orphaned", USE_TEST_PMU },
 		[DETACHED] = { "detached", USE_TEST_PMU },
 		[RESTART_REFUSED] = { "restart refused", USE_TEST_PMU | USE_NOTIFY_STATE },

@@ -66,12 +66,12 @@ FIXTURE_VARIANT_ADD(model, allow_offline) {
 
 FIXTURE_VARIANT_ADD(model, notify_state) {
 	.uses = USE_TEST_PMU | USE_NOTIFY_STATE,
-	.seed = 507,
+	.seed = 1171,
 };
 
 FIXTURE_VARIANT_ADD(model, both_bits) {
 	.uses = USE_TEST_PMU | USE_ALLOW_OFFLINE | USE_NOTIFY_STATE,
-	.seed = 2013,
+	.seed = 2192,
 };
 
 /* These two run in the task. */

@@ -159,9 +159,9 @@ static const char *scene_missing(const struct route *route)
 	}
 	if (needs_hotplug(route))
 		return hotplug_missing(1);
-	if (route->cause == UNREGISTERED && guard_start())
-		return PROBE_FAILED "cannot start the guard";
-	return NULL;
+	if (route->cause != UNREGISTERED)
+		return NULL;
+	return guard_start() ? PROBE_FAILED "cannot start the guard" : test_pmu_revoke_missing();
 }
 
 static int route_open(const struct route *route, struct perf_event_attr attr, pid_t pid,

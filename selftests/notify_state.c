@@ -170,6 +170,32 @@ TEST_F(pinned, error_of_a_copy_outlives_the_family)
 	EXPECT_STREQ("copy", event_fdinfo(s->fd, "reason"));
 }
 
+/* A switch from a parent straight to its child is where their contexts would be swapped. */
+TEST_F(pinned, child_does_not_take_the_event_itself_into_a_conflict)
+{
+	struct perf_event_attr attr = source_attr(HOTPLUG_PMU, home);
+
+	attr.pinned = 1;
+	attr.exclusive = 1;
+	ASSERT_EQ(0, pin_to_cpu(use_cpu(away)));
+	ASSERT_LE(0, event_open(&attr, -1, use_cpu(home), -1));
+
+	attr.exclusive = 0;
+	attr.inherit = 1;
+	attr.notify_state = 1;
+	for (int i = 0; i < 5; i++) {
+		int fd = event_open(&attr, 0, -1, -1);
+		pid_t child = fork();
+
+		if (!child)
+			_exit(pin_to_cpu(use_cpu(home)));
+		ASSERT_EQ(child, waitpid(child, NULL, 0));
+		EXPECT_EQ(POLLERR, poll_now(fd));
+		EXPECT_STREQ("copy", event_fdinfo(fd, "reason"));
+		close(fd);
+	}
+}
+
 TEST_F(pinned, error_outlives_the_task)
 {
 	struct scene *s = &self->s;
@@ -271,6 +297,7 @@ TEST_F(pinned, losing_the_pmu_as_well_sends_no_second_signal)
 {
 	struct scene *s = &self->s;
 
+	SKIP_IF(return, test_pmu_revoke_missing());
 	ASSERT_EQ(0, guard_start());
 	scene_fail(_metadata, s, &on_task);
 	s->route.cause = UNREGISTERED;

@@ -86,6 +86,7 @@ TEST_F(unasked, after_hotplug_detached_the_event)
 
 TEST_F(unasked, after_pmu_removal)
 {
+	SKIP_IF(return, test_pmu_revoke_missing());
 	ASSERT_LE(0, open_event(PMU, TEST_PMU_SCHED_TASK, -1, self->cpu));
 	ASSERT_EQ(0, test_pmu_unregister(PMU));
 	expect_no_calls(_metadata, PMU, self->cpu, 0);

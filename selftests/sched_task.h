@@ -334,6 +334,8 @@ static int open_own_event(FIXTURE_DATA(callbacks) * self, enum task_events kind)
 FIXTURE_SETUP(callbacks)
 {
 	SKIP_IF(return, missing(variant->hotplug));
+	if (variant->history == REGISTERED_AGAIN || variant->history == OTHER_PMU_REMOVED)
+		SKIP_IF(return, test_pmu_revoke_missing());
 	self->pmu = variant->slow_swap ? OTHER_PMU : PMU;
 	self->cpu = other_cpu(0);
 }

@@ -231,6 +231,7 @@ FIXTURE_SETUP(revoked)
 {
 	if (!test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
+	SKIP_IF(return, test_pmu_revoke_missing());
 }
 
 FIXTURE_TEARDOWN_PARENT(revoked)

@@ -503,6 +503,8 @@ TEST_F_TIMEOUT(watchdog, still_fires_on_every_cpu, TIME_LIMIT)
 	cpu_set_t cpus, online;
 	pid_t pid;
 
+	/* A slow NMI can lower the limit to one sample a tick, which stops the watchdog. */
+	ASSERT_EQ(0, knob_write("0", "/proc/sys/kernel/perf_cpu_time_max_percent"));
 	ASSERT_EQ(0, knob_write("1", "/proc/sys/kernel/watchdog_thresh"));
 	if (!takes_nmis(home_cpu(), 1))
 		SKIP(return, "the watchdog takes no NMI even before a suspend");

@@ -153,6 +153,21 @@ static inline int test_pmu_register(const char *pmu)
 	return test_pmu_set(pmu, "registered", 1);
 }
 
+/* An older kernel has no revoked events. This tries, so call it before test_pmu_attr(). */
+static inline const char *test_pmu_revoke_missing(void)
+{
+	struct perf_event_attr attr = test_pmu_attr(TEST_PMU_PLAIN, 0);
+	int err, fd = event_open(&attr, 0, -1, -1);
+
+	if (fd < 0)
+		return probe_failed("open an event on " TEST_PMU_PLAIN, fd);
+	err = test_pmu_unregister(TEST_PMU_PLAIN) || test_pmu_register(TEST_PMU_PLAIN) ? -errno : 0;
+	close(fd);
+	if (err == -EBUSY)
+		return "a PMU that has events cannot be unregistered";
+	return err ? probe_failed("register " TEST_PMU_PLAIN " again", err) : NULL;
+}
+
 /* What test_pmu_fail() can break. */
 #define TEST_PMU_READ		"fail_read"	/* pmu::read() */
 #define TEST_PMU_START		"fail_start"	/* the read in add() and start() */

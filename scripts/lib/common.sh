@@ -10,17 +10,19 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
 say() { printf '%s\n' "$*" >&2; }
 die() { say "${0##*/}: $*"; exit 1; }
 sum() { sha256sum | cut -c-64; }
+on_debian() { command -v dpkg-query >/dev/null; }
+# plain FILE: print it with no byte-order mark, carriage return or trailing space.
+plain() { sed -E 's/^\xef\xbb\xbf//; s/\s+$//' "$1"; }
 
 repo=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 scripts=$repo/scripts
 . "$scripts/lib/variables.sh"
 . "$scripts/lib/guest.sh"
+. "$scripts/lib/bases.sh"
 cache=$(realpath -m "${PERF_SERIES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-series}")
-logs=$cache/logs
+choose_base
+logs=$base_cache/logs
 export PERF_SERIES_CACHE=$cache CCACHE_DIR=$cache/ccache CCACHE_MAXSIZE=20G
-# The Linux release that the series is for, and the checksum of Debian's tarball.
-linux_version=7.3.8
-linux_sha256=f9be298f48c1a56efb1ca6acd797b03c639f7d50c49637ea77de1ed97fc58a3c
 mkdir -p "$logs" "$cache/downloads"
 tmp=$(mktemp -d "$cache/tmp.XXXXXX")
 trap 'rm -rf "$tmp"' EXIT
@@ -49,6 +51,13 @@ step() {
 
 # must TITLE LOG COMMAND...: a step whose failure ends the script.
 must() { step "$@" || { tail -n 25 "$2" >&2; die "$1 failed; see $2"; }; }
+
+# once KEY COMMAND...: skip a check that has passed with the same inputs, and the same $common.
+once() {
+	local stamp
+	stamp=$cache/passed/$(sum <<<"${common:-} $*")
+	[ -e "$stamp" ] || { "${@:2}"; install -D /dev/null "$stamp"; }
+}
 
 # verdict LOG...: count the TAP cases in the logs, and fail on anything amiss.
 verdict() { awk -v all="${every_guest:-0}" -f "$scripts/checks/verdict.awk" "$@"; }

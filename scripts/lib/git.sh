@@ -7,6 +7,8 @@
 
 # Directories of this repository, and the kernel's that they mirror.
 declare -A mirrors=([selftests]=tools/testing/selftests/perf_events [kunit]=kernel/events/tests)
+# They follow the default base only.
+[ -z "$own" ] || mirrors=()
 # The kernel's Makefile builds its other tests too, and only in its tree.
 not_mirrored=^selftests/Makefile$
 
@@ -70,32 +72,64 @@ need_branch() {
 
 am_options=(--committer-date-is-author-date)
 
-# apply PATCH...: "git am" onto the base, away from $tree; print the result. With all of the
+# files_of PATCH...: print the paths that they name.
+files_of() {
+	local patch
+	for patch; do git -C / mailinfo /dev/null /dev/stdout <"$patch" 2>/dev/null || true; done |
+		sed -nE 's/[\t\r].*//; s,^(---|\+\+\+) [^/]+/|^(rename|copy) (from|to) |^diff --git a/.* b/,,p' | sort -u
+}
+
+# apply PATCH...: "git am" onto the base or $onto, away from $tree; print the result. With all of the
 # kernel in the index that takes a second a patch, so it starts from a stub of the base that
 # has only the files that the patches name, and the commits are then moved over.
 apply() {
-	local patch stub am=$tmp/am.$BASHPID
+	local patch stub am=$tmp/am.$BASHPID onto=${onto:-base}
 	kgit worktree prune
-	kgit worktree add -q --detach --no-checkout "$am" base || exit
-	for patch; do kgit mailinfo /dev/null /dev/stdout <"$patch" 2>/dev/null || true; done |
-		sed -nE 's/[\t\r].*//; s,^(---|\+\+\+) [^/]+/|^(rename|copy) (from|to) |^diff --git a/.* b/,,p' |
-		sort -u | xargs -rd '\n' git -C "$am" ls-tree base | git -C "$am" update-index --index-info
+	kgit worktree add -q --detach --no-checkout "$am" "$onto" || exit
+	files_of "$@" | xargs -rd '\n' git -C "$am" ls-tree "$onto" | git -C "$am" update-index --index-info
 	stub=$(GIT_AUTHOR_NAME=build GIT_AUTHOR_EMAIL=build kgit commit-tree -m stub "$(git -C "$am" write-tree)")
 	git -C "$am" update-ref HEAD "$stub"
 	for patch; do
 		git -C "$am" am -q "${am_options[@]}" "$patch" >"$tmp/am.log" 2>&1 && continue
 		grep -E '^(error|fatal|Patch (is|format))' "$tmp/am.log" >&2 || true
+		kgit worktree remove --force "$am"
 		die "patches/${patch##*/patches/} does not apply to $(kgit log -1 --format=%s base)"
 	done
 	git -C "$am" fast-export --no-data --reference-excluded-parents "$stub..HEAD" |
-		sed "s/^from $stub\$/from $(kgit rev-parse base)/" | git -C "$am" fast-import --quiet --force
-	if [ $# = 0 ]; then kgit rev-parse base; else git -C "$am" rev-parse HEAD; fi
+		sed "s/^from $stub\$/from $(kgit rev-parse "$onto")/" | git -C "$am" fast-import --quiet --force
+	if [ $# = 0 ]; then kgit rev-parse "$onto"; else git -C "$am" rev-parse HEAD; fi
 	kgit worktree remove --force "$am"
 }
 
-# format COMMIT: print its mail, with nothing that varies with the place or time.
+# without_fuzz OLD NEW PATCH...: fail unless patch(1), as quilt runs it, makes the commit NEW of OLD.
+without_fuzz() (
+	dir=$(mktemp -d "$tmp/fuzz.XXXXXX")
+	mapfile -t files < <(files_of "${@:3}")
+	export GIT_INDEX_FILE=$dir.index
+	kgit ls-tree "$1" "${files[@]}" | kgit update-index --index-info
+	kgit checkout-index -a --prefix="$dir/"
+	for file in "${@:3}"; do
+		patch -d "$dir" -p1 -F0 -fs --no-backup-if-mismatch <"$file" >&2 ||
+			die "patches/${file##*/patches/} does not apply to $(kgit log -1 --format=%s base) without fuzz"
+	done
+	kgit --work-tree="$dir" add -Af
+	diff <(kgit ls-files --format '%(objectname) %(path)') \
+		<(kgit ls-tree --format '%(objectname) %(path)' "$2" "${files[@]}") >&2 ||
+		die "patch and git am put a hunk in different places"
+)
+
+# commit_base: make a git tree of the files in $tree, with the tag "base".
+commit_base() {
+	kgit init -q -b series && kgit config gc.auto 0 && kgit config core.compression 1 &&
+		echo '/.build-*' >>"$tree/.git/info/exclude" && kgit add -Af . &&
+		GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' \
+			kgit commit -qm "Linux $(makefile_version <"$tree/Makefile")" --author='build <build@localhost>' &&
+		kgit tag base
+}
+
+# format COMMIT [OPTION]: print its mail, with nothing that varies with the place or time.
 format() {
-	kgit format-patch -1 --stdout --zero-commit --no-signature --no-numbered --abbrev=12 "$1"
+	kgit format-patch -1 --stdout --zero-commit --no-signature --no-numbered --abbrev=12 "$@"
 }
 
 # worktree NAME COMMIT: print the path of a tree beside $tree, with COMMIT checked out.

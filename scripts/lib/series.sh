@@ -1,27 +1,45 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034,SC2154
-# Reads the file "series": its patches and its topics.
-
-# plain FILE: print it with no byte-order mark, carriage return or trailing space.
-plain() { sed -E 's/^\xef\xbb\xbf//; s/\s+$//' "$1"; }
+# Reads the base's series_file: its patches and its topics.
 
 # Print the name on each line of "series", or an empty line if it has none.
-series_lines() { plain "$repo/series" | sed -E 's/(^|\s)#.*//; s/^\s+|\s+$//g; s/\s+-p1$//'; }
+series_lines() { plain "$repo/$series_file" | sed -E 's/(^|\s)#.*//; s/^\s+|\s+$//g; s/\s+-p1$//'; }
 
 # Print the names that are commented out.
-left_out() { plain "$repo/series" | sed -nE 's/^\s*#+\s*(\S+\.patch)(\s+(#|-p1).*)?$/\1/p'; }
+left_out() { plain "$repo/$series_file" | sed -nE 's/^\s*#+\s*(\S+\.patch)(\s+(#|-p1).*)?$/\1/p'; }
 
-# Print the name that is below each line "# RFC".
-requests_for_comments() { plain "$repo/series" | sed -nE '/^\s*#\s*RFC$/ { n; s/^\s*(\S+).*/\1/p; }'; }
+# marked PATTERN: print the name of the patch that follows each such comment, unless it is left out.
+marked() {
+	plain "$repo/$series_file" | sed -nE "/^\s*#\s*$1\$/ { :a; n; /\.patch(\s|\$)/! ba; s/^\s*([^#[:space:]]+).*/\1/p; }"
+}
+requests_for_comments() { marked RFC; }
+narrow() { marked 'Context:\s*2'; }
+
+# Print the names of the files that belong to this base, and are patches or should be.
+own_files() {
+	find "$repo/patches/$own" -type f ! -name cover.txt -printf "$own%P\n" |
+		if [ "$own" ]; then sed -E '\,^[^/]+/(series|originals)$,d'; else sed -E '\,^[0-9]+\.[0-9]+/,d'; fi | sort
+}
+
+# gist PATCH: print its sha256, less what an edit to an earlier patch changes.
+gist() { sed -E 's/\r$//; /^(index|Date:) /d; s/^@@ [-+0-9, ]+//' "$1" | sum; }
+
+# recorded NAME: print the gist that the main patch NAME had when this base's variant was made.
+recorded() {
+	[ ! -e "$repo/patches/${own}originals" ] ||
+		plain "$repo/patches/${own}originals" | awk -v name="$1" '$2 == name { sum = $1 } END { print sum }'
+}
 
 # Set "patches" to the paths that "series" lists, and patches_sum to their sum.
 read_series() {
 	local name
-	[ -f "$repo/series" ] || die "$repo/series is missing"
-	! grep -qaP '\x00|\r[^\r]' "$repo/series" || die "save series as UTF-8, with LF or CRLF line ends"
+	[[ ! $own || -e $repo/$series_file ]] || unsupported
+	[ -f "$repo/$series_file" ] || die "$repo/$series_file is missing"
+	! grep -qaP '\x00|\r[^\r]' "$repo/$series_file" || die "save $series_file as UTF-8, with LF or CRLF line ends"
+	[ -z "$(marked 'Context:\s*([013-9]|[0-9]{2,})')" ] || die "$series_file: '# Context:' can only be 2"
 	patches=()
 	while read -r name; do
-		[ -f "$repo/patches/$name" ] || die "series lists $name, which is not in patches/"
+		[ -f "$repo/patches/$name" ] || die "$series_file lists $name, which is not in patches/"
 		patches+=("$repo/patches/$name")
 	done < <(series_lines | grep .)
 	patches_sum=$(cat /dev/null "${patches[@]}" | sum)
@@ -33,8 +51,8 @@ read_series() {
 read_topics() {
 	local i lines names topic=- heading=
 	read_series
-	[ ${#patches[@]} != 0 ] || die "series lists no patches"
-	mapfile -t lines < <(plain "$repo/series")
+	[ ${#patches[@]} != 0 ] || die "$series_file lists no patches"
+	mapfile -t lines < <(plain "$repo/$series_file")
 	mapfile -t names < <(series_lines)
 	declare -gA topic_subject=() topic_needs=() topic_tests=() topic_text=() topic_patches=()
 	topics=()
@@ -46,11 +64,12 @@ read_topics() {
 		elif [[ ${lines[i]} =~ ^[[:space:]]*#\ *Topic:[[:space:]]*(.*) ]]; then
 			topic=${BASH_REMATCH[1]} heading=1
 			[[ $topic =~ ^[[:alnum:]][[:alnum:]_-]*$ && " ${topics[*]} " != *" $topic "* ]] ||
-				die "series, line $((i + 1)): a topic needs a one-word name of its own"
+				die "$series_file, line $((i + 1)): a topic needs a one-word name of its own"
 			topics+=("$topic")
 		elif [[ $heading && ${lines[i]} =~ ^[[:space:]]*#\ ?(.*) ]]; then
 			case ${BASH_REMATCH[1]} in
 			Subject:*) read -r _ "topic_subject[$topic]" <<<"${BASH_REMATCH[1]/:/: }" ;;
+			RFC | 'Context: 2') ;;
 			Needs:*) topic_needs[$topic]+=" ${BASH_REMATCH[1]#*:}" ;;
 			Tests:*) topic_tests[$topic]+=" ${BASH_REMATCH[1]#*:}" ;;
 			*) topic_text[$topic]+=${BASH_REMATCH[1]}$'\n' ;;

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034,SC2154
 # Sourced after common.sh by the tests of the scripts that handle patches.
+unset BASE KERNEL
+choose_base
 . "$scripts/lib/git.sh"
 . "$scripts/lib/tap.sh"
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@localhost
@@ -15,15 +17,29 @@ subjects() { kgit log --reverse --format=%s base..; }
 # git renews the time of an object that it finds it already has, even a borrowed one.
 state() { find "$@" -type f \( -path '*/.git/objects/*' -print -o -printf '%p %s %T@\n' \) | sort; }
 
+# spares PATH COMMAND...: the command must succeed, and write nothing below PATH.
+spares() {
+	local before
+	before=$(state "$1")
+	"${@:2}"
+	is "$(state "$1")" "$before"
+}
+
+set_version() {
+	local parts
+	IFS=. read -ra parts <<<"$1"
+	printf 'VERSION = %s\nPATCHLEVEL = %s\nSUBLEVEL = %s\n' "${parts[@]}" >"$KERNEL/Makefile"
+}
+
 # A copy of the scripts, with spaces in its path, and a kernel next to it.
 sandbox() {
 	export PERF_SERIES_CACHE=$tmp/$cases/cache KERNEL="$tmp/$cases/my linux"
 	mkdir -p "$tmp/$cases/my repo" "$KERNEL/kernel/events" "$KERNEL/$tests"
-	printf 'VERSION = 7\nPATCHLEVEL = 3\nSUBLEVEL = %s\n' "${linux_version##*.}" >"$KERNEL/Makefile"
+	set_version "$linux_version"
 	echo core >"$KERNEL/kernel/events/core.c"
 	echo old >"$KERNEL/$tests/Makefile"
 	cd "$tmp/$cases/my repo"
-	cp -R "$scripts" "$repo/Makefile" .
+	cp -R "$scripts" "$repo"/{Makefile,bases} .
 	: >series
 }
 
@@ -61,35 +77,22 @@ make_topics() {
 		format HEAD >"$tmp/topics/patches/$name.patch"
 		kgit reset -q --hard HEAD~
 	done
-	cat >"$tmp/topics/series" <<-EOF
-		# Topic: a
-		# Subject: Subject of a
-		# Text of a.
-		one.patch
-		two.patch
-
-		# Topic: b
-		# Subject: Subject of b
-		# Text of b.
-		three.patch
-
-		# Topic: c
-		# Subject: Subject of c
-		# Needs: a
-		# Text of c.
-		four.patch
-
-		# Topic: d
-		# Subject: Subject of d
-		# Needs: c
-		# Text of d,
-		# in two lines.
-		five.patch
-	EOF
+	{
+		section a '# Text of a.' one.patch two.patch
+		section b '# Text of b.' three.patch
+		section c '# Needs: a' '# Text of c.' four.patch
+		section d '# Needs: c' '# Text of d,' '# in two lines.' five.patch
+	} >"$tmp/topics/series"
 }
 
+section() { printf '%s\n' "# Topic: $1" "# Subject: Subject of $1" "${@:2}" ''; }
+in_fixture() { "$1"; "$2"; }
+
+# run_tests FIXTURE: run each test_* function since the last call, in a FIXTURE of its own.
 run_tests() {
 	local name
-	for name in $(compgen -A function test_); do try "${name#test_}" "$name"; done
-	finish
+	for name in $(compgen -A function test_); do
+		try "${name#test_}" in_fixture "$1" "$name"
+		unset -f "$name"
+	done
 }

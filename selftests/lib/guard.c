@@ -144,7 +144,16 @@ int guard_start(void)
 
 	/* The kernel lowers this by itself if a test's samples take too long. */
 	err = guard_keep(MAX_SAMPLE_RATE);
-	return err == -ENOENT ? 0 : err;
+	if (err)
+		return err == -ENOENT ? 0 : err;
+
+	/*
+	 * It may have done so already, and would then throttle exact samples.
+	 * The write is refused if perf_cpu_time_max_percent has fixed the rate.
+	 */
+	if (knob_read_int(MAX_SAMPLE_RATE) < 100000)
+		err = knob_write("100000", MAX_SAMPLE_RATE);
+	return err == -EINVAL ? 0 : err;
 }
 
 /* Returns the index of the entry for @path, which it adds if need be. */

@@ -3,6 +3,18 @@
 
 #include "bench.h"
 
+bool has_series(void)
+{
+	int fd = event_open(FAULTS(.allow_offline = 1, .disabled = 1), -1, OTHER_CPU, -1);
+
+	if (fd == -EINVAL)
+		return false;
+	if (fd < 0)
+		errx(1, "probing for allow_offline: %s", strerror(-fd));
+	close(fd);
+	return true;
+}
+
 int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group)
 {
 	int fd = event_open(attr, pid, cpu, group);
@@ -50,9 +62,16 @@ void set_online(bool online)
 	set_knob(path, online ? "1" : "0");
 }
 
+void cycle_cpu(void)
+{
+	set_online(false);
+	set_online(true);
+}
+
+/* The guest is deterministic: with one delay, every round would meet the tick alike. */
 void settle(void)
 {
-	usleep(500000);
+	usleep(500000 + rand() % 10000);
 }
 
 char *map_pages(int n)
@@ -105,7 +124,7 @@ void figure(double value, const char *name, ...)
 	va_start(args, name);
 	printf("@@ result ");
 	vprintf(name, args);
-	printf(" %.1f\n", value);
+	printf(" %.2f\n", value);
 	fflush(stdout);
 	va_end(args);
 }

@@ -9,22 +9,31 @@
 
 #include "lib/internal.h"
 
+#define GUEST_CPUS	4
 #define HOME_CPU	0	/* where the benchmark runs */
 #define OTHER_CPU	1
 #define PLUG_CPU	2	/* goes offline */
 
-/* No new attr bit is set anywhere, so that one binary suits both kernels. */
 #define CYCLES(...)	(&CYCLES_ATTR(__VA_ARGS__))
 #define FAULTS(...)	(&FAULTS_ATTR(__VA_ARGS__))
+
+/* One binary runs on both kernels. The stock one refuses the new attr bits. */
+bool has_series(void);
 
 int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group);
 long read_event(int fd);
 /* Maps @pages of data after the user page. */
 struct perf_event_mmap_page *map_ring(int fd, int pages, int prot);
 
+/* cgroup.c */
+int open_cgroup_event(struct perf_event_attr *attr, int n, int cpu);
+void join_cgroup(int n);
+void leave_cgroup(void);
+
 void pin(int cpu);
 void set_knob(const char *path, const char *value);
 void set_online(bool online);
+void cycle_cpu(void);
 /* Sleeps while the kernel does the deferred work of what came before. */
 void settle(void);
 

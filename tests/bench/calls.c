@@ -1,17 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Instructions per read(), open and close, and sampled page fault. */
+/* The cost of a read(), a group read, an open and close, and a sampled page fault. */
 #include "bench.h"
+#include "meter.h"
 
-#define BATCHES	101
+#define MEMBERS	4
 #define CALLS	32	/* few enough that most batches see no tick */
 
-static int counter;
+static int counter, group[MEMBERS];
 static char *pages;
 
 static void reads(void)
 {
 	for (int i = 0; i < CALLS; i++)
 		read_event(counter);
+}
+
+static void group_reads(void)
+{
+	__u64 values[1 + MEMBERS];
+
+	for (int i = 0; i < CALLS; i++) {
+		if (read(group[0], values, sizeof(values)) != sizeof(values) || !values[MEMBERS])
+			errx(1, "the group does not count");
+	}
 }
 
 static void opens(void)
@@ -27,17 +38,15 @@ static void faults(void)
 
 static void measure(const char *name, void (*batch)(void))
 {
-	long cost[BATCHES];
+	struct meter meter = {};
 
-	for (int i = 0; i < BATCHES; i++) {
-		long start;
-
+	while (meter.rounds < MAX_ROUNDS) {
 		drop_pages(pages, CALLS);
-		start = now_ns();
+		meter_start(&meter);
 		batch();
-		cost[i] = now_ns() - start;
+		meter_stop(&meter);
 	}
-	figure((double)median(cost, BATCHES) / CALLS, "%s", name);
+	meter_report(&meter, name, CALLS);
 }
 
 int main(void)
@@ -54,13 +63,20 @@ int main(void)
 	measure("open_close", opens);
 	close(counter);
 
+	for (int i = 0; i < MEMBERS; i++)
+		group[i] = open_event(CYCLES(.read_format = PERF_FORMAT_GROUP), 0, -1,
+				      i ? group[0] : -1);
+	measure("read_group", group_reads);
+	for (int i = MEMBERS; i--;)
+		close(group[i]);
+
 	sampler = open_event(FAULTS(.sample_period = 1,
 				    .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
 						   PERF_SAMPLE_TIME), 0, -1, -1);
 	/* A read-only ring is overwritten, so it never fills up. */
 	ring = map_ring(sampler, 16, PROT_READ);
 	measure("fault", faults);
-	if (ring->data_head < BATCHES * CALLS * 4 * sizeof(__u64))
+	if (ring->data_head < MAX_ROUNDS * CALLS * 4 * sizeof(__u64))
 		errx(1, "not every fault was sampled");
 	return 0;
 }

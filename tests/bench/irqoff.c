@@ -9,45 +9,17 @@
  * on a stock kernel too. A timer would not do: a CPU that has just started has
  * no high-resolution timers until its first tick.
  */
-#include <glob.h>
-#include <string.h>
-
 #include "bench.h"
 #include "load.h"
 
 #define PERIOD		2000
-#define ROUNDS		5
-#define RING_PAGES	256
+#define ROUNDS		3
+#define RING_PAGES	2048
 
 struct sample {
 	struct perf_event_header header;
 	__u64 cycles;
 };
-
-static pid_t hotplug_thread(void)
-{
-	char wanted[16], name[16];
-	pid_t pid = 0;
-	glob_t paths;
-
-	snprintf(wanted, sizeof(wanted), "cpuhp/%d\n", PLUG_CPU);
-	if (glob("/proc/[0-9]*/comm", 0, NULL, &paths))
-		errx(1, "/proc lists no task");
-
-	for (size_t i = 0; i < paths.gl_pathc && !pid; i++) {
-		FILE *file = fopen(paths.gl_pathv[i], "r");
-
-		if (!file)
-			continue;
-		if (fgets(name, sizeof(name), file) && !strcmp(name, wanted))
-			pid = atoi(paths.gl_pathv[i] + strlen("/proc/"));
-		fclose(file);
-	}
-	globfree(&paths);
-	if (!pid)
-		errx(1, "CPU %d has no hotplug thread", PLUG_CPU);
-	return pid;
-}
 
 static long widest_gap(pid_t thread)
 {
@@ -58,8 +30,7 @@ static long widest_gap(pid_t thread)
 	long total, last = 0, widest = 0;
 	size_t n;
 
-	set_online(false);
-	set_online(true);
+	cycle_cpu();
 	total = read_event(fd);
 
 	n = ring->data_head / sizeof(*samples);
@@ -81,28 +52,36 @@ static long widest_gap(pid_t thread)
 }
 
 /* Take the least: a gap grows whenever QEMU runs another CPU in the middle of it. */
-static void measure(pid_t thread, int n)
+static void measure(pid_t thread, const char *name, enum load_kind kind, int events)
 {
 	long gaps[ROUNDS];
 
+	load_open(&(struct load){ name, kind, PLUG_CPU, events });
 	for (int i = 0; i < ROUNDS; i++) {
-		load_open(PLUG_CPU, n);
+		load_renew();
 		settle();
 		gaps[i] = widest_gap(thread);
-		load_close();
 	}
-	figure(least(gaps, ROUNDS), "irqoff_%d", n);
+	load_close();
+	figure(least(gaps, ROUNDS), "%s", name);
 }
 
 int main(void)
 {
-	static const int loads[] = { 0, 100, 1000, LOAD_MAX };
-	pid_t thread = hotplug_thread();
+	pid_t thread = cpu_kthread("cpuhp", PLUG_CPU);
 
+	if (thread < 0)
+		errx(1, "CPU %d has no hotplug thread", PLUG_CPU);
+	pin(HOME_CPU);
 	set_knob("/proc/sys/kernel/perf_event_max_sample_rate", "1000000");
 	set_knob("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
 
-	for (size_t i = 0; i < sizeof(loads) / sizeof(*loads); i++)
-		measure(thread, loads[i]);
+	measure(thread, "irqoff_0", ALONE, 0);
+	measure(thread, "irqoff_10000", ALONE, 10000);
+	measure(thread, "irqoff_grouped", GROUPED, 10000);
+	measure(thread, "irqoff_mapped", MAPPED, 10000);
+	measure(thread, "irqoff_cgroups", CGROUPS, LOAD_CGROUPS);
+	if (has_series())
+		measure(thread, "irqoff_100000", WAITING, LOAD_MAX);
 	return 0;
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# awk -f report.awk kernel=stock LOG... kernel=patched LOG...
+# awk -v arch=ARCH -f report.awk kernel=stock LOG... kernel=patched LOG...
 # Print the "@@ result NAME VALUE" lines of both kernels side by side, and fail
 # if one is missing or over its limit.
 
@@ -20,14 +20,23 @@ function take(name, less, divisor) {
 	patched = (get("patched", name) - (less ? get("patched", less) : 0)) / (divisor ? divisor : 1)
 }
 
+function take_patched(name) {
+	stock = ""
+	patched = get("patched", name)
+}
+
+function number(value) {
+	return value == "" ? "-" : sprintf(value < 100 && value != int(value) ? "%.2f" : "%.0f", value)
+}
+
 function row(title, limit, within) {
 	if (limit != "") {
 		limits++
 		failed += !within
 		limit = "  " limit (within ? "" : "  FAIL")
 	}
-	printf "%-48s %9.0f %9.0f %6s%s\n", title, stock, patched,
-	       (stock > 0 ? sprintf("%.3f", patched / stock) : "-"), limit
+	printf "%-48s %9s %9s %6s%s\n", title, number(stock), number(patched),
+	       (stock + 0 > 0 ? sprintf("%.3f", patched / stock) : "-"), limit
 }
 
 function plain(title, name) {
@@ -35,9 +44,26 @@ function plain(title, name) {
 	row(title)
 }
 
-function ratio(title, limit, name, less) {
-	take(name, less)
-	row(title, sprintf("%.2f", limit), stock > 0 && patched > 0 && patched <= limit * stock)
+# A limit of 1.00 is to the nearest percent; the others are exact.
+function ratio(title, limit, name, less, divisor) {
+	take(name, less, divisor)
+	row(title, sprintf("%.2f", limit), stock > 0 && patched > 0 &&
+	    (limit == 1 ? patched < 1.005 * stock : patched <= limit * stock))
+}
+
+# The limit is arm64's. On x86 it is to be no worse than stock.
+function target(title, limit, name, less, divisor) {
+	ratio(title, x86 ? 1 : limit, name, less, divisor)
+}
+
+function at_most(title, name, more) {
+	take(name)
+	row(title, "stock" (more ? " + " more : ""), patched <= stock + more)
+}
+
+function irqoff(title, name) {
+	take(name)
+	row(title, "under " IRQOFF, patched > 0 && patched < IRQOFF)
 }
 
 function none(title, name) {
@@ -45,44 +71,127 @@ function none(title, name) {
 	row(title, "patched = 0", patched == 0)
 }
 
+# The sum of the patched kernel's figures of this kind, over all loads.
+function none_in_any_load(title, kind,    key) {
+	take_patched(kind "_cycle_10000")
+	patched = 0
+	for (key in figures)
+		if (index(key, "patched" SUBSEP kind "_") == 1)
+			patched += figures[key]
+	row(title, "patched = 0", patched == 0)
+}
+
+function operations() {
+	heading("Instructions per operation")
+	target("switch, no events", 1.00, "switch_bare")
+	target("perf's share, one inherited event", 0.25, "switch_inherit", "switch_bare")
+	target("perf's share, the same, pinned and notify_state", 0.30, "switch_pinned", "switch_bare")
+	take("notify_state")
+	row("  the kernel has notify_state", "only patched", stock == 0 && patched == 1)
+	target("perf's share, an event in each task", 0.70, "switch_task", "switch_bare")
+	target("perf's share, an event in each cgroup", 1.00, "switch_cgroup", "switch_bare")
+	target("read()", 0.85, "read")
+	target("read() of a group of 4", 1.00, "read_group")
+	target("sampled fault", 1.00, "fault")
+	target("open and close", 1.00, "open_close")
+}
+
+function cycles(    loaded, linear) {
+	loaded = x86 ? NOISE : 1.10
+	heading("Instructions per hotplug cycle")
+	ratio("no events on the CPU", NOISE, "cycle_0")
+	ratio("10000 events on another CPU", NOISE, "cycle_other")
+	ratio("a cycles event, reopened on stock", NOISE, "cycle_counter")
+	ratio("100 events on the CPU", loaded, "cycle_100")
+	ratio("1000 events on the CPU", loaded, "cycle_1000")
+	ratio("10000 events on the CPU", loaded, "cycle_10000")
+	take("cycle_1000", "cycle_100", 900)
+	row("  each event from 100 to 1000")
+	linear = 1.25 * patched
+	target("  each event from 1000 to 10000", 1.10, "cycle_10000", "cycle_1000", 9000)
+	row("  the same, for linear growth", sprintf("%.0f", linear), patched <= linear)
+	ratio("2000 cgroups, an event each", loaded, "cycle_cgroups")
+}
+
+function suspends() {
+	heading("Instructions per suspend")
+	ratio("no events", NOISE, "suspend_0")
+	ratio("a cycles event on each CPU, reopened on stock", NOISE, "suspend_counters")
+	# Stock does nothing for these, so there is no ratio to hold.
+	take("suspend_10000", "suspend_0", 10000)
+	stock = ""
+	row("each of 10000 events on the last CPU", 1000, patched <= 1000)
+}
+
+function accesses() {
+	heading("PMU register accesses")
+	at_most("switch, no events", "switch_bare_pmu")
+	at_most("switch, one inherited event", "switch_inherit_pmu")
+	at_most("switch, the same, pinned and notify_state", "switch_pinned_pmu")
+	at_most("switch, an event in each task", "switch_task_pmu")
+	at_most("switch, an event in each cgroup", "switch_cgroup_pmu")
+	take("read_pmu")
+	row("read()", "stock, and not 0", patched > 0 && patched <= stock)
+	at_most("read() of a group of 4", "read_group_pmu")
+	at_most("sampled fault", "fault_pmu")
+	at_most("open and close", "open_close_pmu")
+	at_most("cycle, no events", "cycle_0_pmu")
+	at_most("cycle, a cycles event, reopened on stock", "cycle_counter_pmu")
+	at_most("cycle, 10000 events", "cycle_10000_pmu")
+	at_most("cycle, 2000 cgroups", "cycle_cgroups_pmu")
+	at_most("suspend, no events", "suspend_0_pmu", PMU_SETUP)
+	at_most("suspend, cycles events, reopened on stock", "suspend_counters_pmu", PMU_SETUP)
+	at_most("suspend, 10000 events", "suspend_10000_pmu", PMU_SETUP)
+}
+
+function interrupts(    flat) {
+	heading("Longest stretch with interrupts off")
+	plain("no events on the CPU", "irqoff_0")
+	irqoff("10000 events", "irqoff_10000")
+	flat = patched + IRQOFF_NOISE
+	irqoff("10000 events in groups of 100", "irqoff_grouped")
+	irqoff("10000 events, half of them mapped", "irqoff_mapped")
+	irqoff("2000 cgroups, an event each", "irqoff_cgroups")
+	take_patched("irqoff_100000")
+	row("100000 events", "under " IRQOFF, patched > 0 && patched < IRQOFF)
+	row("  the same, against 10000 events", sprintf("%.0f", flat), patched <= flat)
+}
+
+function losses() {
+	heading("Lost to an outage")
+	none("events that stop in a cycle, of 10000", "stopped_cycle_10000")
+	none_in_any_load("events that stop, in all loads", "stopped")
+	none_in_any_load("events whose two times differ, in all loads", "skewed")
+	if (x86)
+		return
+	none("faults of 50 x 1000, event kept open", "kept_total")
+	plain("faults of 50 x 1000, reopened on the uevent", "reopened_total")
+	plain("  cycles that lost any, of 50", "reopened_rounds")
+	plain("  most lost in one cycle", "reopened_worst")
+}
+
+BEGIN {
+	x86 = arch == "x86_64"
+	NOISE = 1.05		# of a whole cycle or suspend
+	IRQOFF = 100000
+	IRQOFF_NOISE = 25000
+	PMU_SETUP = 32		# the last CPU's PMU after sleep, which stock leaves as it is
+}
+
 $1 == "@@" && $2 == "result" && NF == 4 {
 	figures[kernel, $3] = $4 + 0
 }
 
 END {
-	heading("Instructions per operation")
-	ratio("switch, no events", 1.02, "switch_bare")
-	ratio("switch, an event in each task", 1.02, "switch_task")
-	plain("switch, one inherited event", "switch_inherit")
-	ratio("  perf's share of that", 0.50, "switch_inherit", "switch_bare")
-	ratio("read()", 1.02, "read")
-	ratio("sampled fault", 1.02, "fault")
-	ratio("open and close", 1.02, "open_close")
-
-	heading("Instructions per hotplug cycle")
-	ratio("no events on the CPU", 1.05, "cycle_0")
-	ratio("10000 events on another CPU", 1.05, "cycle_other")
-	ratio("100 events on the CPU", 1.10, "cycle_100")
-	ratio("1000 events on the CPU", 1.30, "cycle_1000")
-	ratio("10000 events on the CPU", 1.55, "cycle_10000")
-	take("cycle_1000", "cycle_100", 900)
-	row("  each event from 100 to 1000")
-	linear = 1.25 * patched
-	take("cycle_10000", "cycle_1000", 9000)
-	row("  each event from 1000 to 10000", "1.25 x the row above", patched <= linear)
-
-	heading("Longest stretch with interrupts off")
-	plain("no events on the CPU", "irqoff_0")
-	plain("100 events on the CPU", "irqoff_100")
-	ratio("1000 events on the CPU", 1.10, "irqoff_1000")
-	ratio("10000 events on the CPU", 1.10, "irqoff_10000")
-
-	heading("Lost to a hotplug cycle")
-	none("events that stop, of 10000", "stopped_10000")
-	none("faults of 50 x 1000, event kept open", "kept_total")
-	plain("faults of 50 x 1000, reopened on the uevent", "reopened_total")
-	plain("  cycles that lost any, of 50", "reopened_rounds")
-	plain("  most lost in one cycle", "reopened_worst")
+	operations()
+	cycles()
+	if (x86) {
+		suspends()
+		accesses()
+	} else {
+		interrupts()
+	}
+	losses()
 
 	heading("Bytes")
 	take("size")

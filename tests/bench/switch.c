@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Instructions per context switch, between two tasks that yield to each other. */
+/* The cost of a context switch, between two tasks that yield to each other. */
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "bench.h"
+#include "meter.h"
 
-#define BATCHES	101
 #define YIELDS	50	/* few enough that most batches see no tick */
 
 static long switches(void)
@@ -20,27 +20,27 @@ static long switches(void)
 
 static void time_yields(const char *name)
 {
-	long cost[BATCHES];
-	int n = 0;
+	struct meter meter = {};
 
-	for (int tries = 0; n < BATCHES; tries++) {
-		long before = switches(), start = now_ns();
+	for (int tries = 0; meter.rounds < MAX_ROUNDS; tries++) {
+		long before = switches();
 
+		meter_start(&meter);
 		for (int i = 0; i < YIELDS; i++)
 			sched_yield();
-		cost[n] = now_ns() - start;
+		meter_stop(&meter);
 
 		/* The scheduler is free to pick the same task again. */
-		if (switches() - before == YIELDS)
-			n++;
-		if (tries > 10 * BATCHES)
+		if (switches() - before != YIELDS)
+			meter.rounds--;
+		if (tries > 10 * MAX_ROUNDS)
 			errx(1, "%s: sched_yield() does not switch tasks", name);
 	}
-	figure(median(cost, BATCHES) / (2.0 * YIELDS), "%s", name);
+	meter_report(&meter, name, 2 * YIELDS);
 }
 
-/* The task with a @name measures and exits; the other yields until killed. */
-static pid_t spawn(const char *name, bool own_event)
+/* Task 0 measures and exits; task 1 yields until killed. */
+static pid_t spawn(int task, const char *name, void (*prepare)(int task))
 {
 	pid_t pid = fork();
 
@@ -49,35 +49,67 @@ static pid_t spawn(const char *name, bool own_event)
 	if (pid)
 		return pid;
 
-	if (own_event)
-		open_event(CYCLES(), 0, -1, -1);
-	while (!name)
+	if (prepare)
+		prepare(task);
+	while (task)
 		sched_yield();
 	time_yields(name);
 	exit(0);
 }
 
-static void measure(const char *name, bool own_events)
+static void measure(const char *name, void (*prepare)(int task))
 {
-	pid_t peer = spawn(NULL, own_events);
+	pid_t peer = spawn(1, name, prepare);
 	int status;
 
-	waitpid(spawn(name, own_events), &status, 0);
-	kill(peer, SIGKILL);
-	waitpid(peer, NULL, 0);
+	waitpid(spawn(0, name, prepare), &status, 0);
 	if (status)
 		errx(1, "%s: the measuring task failed", name);
+	kill(peer, SIGKILL);
+	waitpid(peer, NULL, 0);
+}
+
+static void open_own(int task)
+{
+	open_event(CYCLES(), 0, -1, -1);
+}
+
+/* An event that is not on the PMU would make for a cheap switch. */
+static void close_counted(int fd)
+{
+	if (read_event(fd) < MAX_ROUNDS * YIELDS * 100)
+		errx(1, "an event did not count the switches");
+	close(fd);
 }
 
 int main(void)
 {
+	int fd, other;
+
 	pin(HOME_CPU);
 
-	/* First, as the hooks in the scheduler outlast the last event by a second. */
-	measure("switch_bare", false);
-	measure("switch_task", true);
+	/* The hooks in the scheduler outlast the last event by a second. */
+	sleep(2);
+	measure("switch_bare", NULL);
+	measure("switch_task", open_own);
 
-	open_event(CYCLES(.inherit = 1), 0, -1, -1);
-	measure("switch_inherit", false);
+	fd = open_event(CYCLES(.inherit = 1), 0, -1, -1);
+	measure("switch_inherit", NULL);
+	close_counted(fd);
+
+	fd = event_open(CYCLES(.inherit = 1, .pinned = 1, .notify_state = 1), 0, -1, -1);
+	figure(fd >= 0, "notify_state");
+	if (fd == -EINVAL)
+		fd = open_event(CYCLES(.inherit = 1, .pinned = 1), 0, -1, -1);
+	if (fd < 0)
+		errx(1, "opening an event with notify_state: %s", strerror(-fd));
+	measure("switch_pinned", NULL);
+	close_counted(fd);
+
+	fd = open_cgroup_event(CYCLES(), 0, HOME_CPU);
+	other = open_cgroup_event(CYCLES(), 1, HOME_CPU);
+	measure("switch_cgroup", join_cgroup);
+	close_counted(fd);
+	close_counted(other);
 	return 0;
 }

@@ -13,6 +13,7 @@
 #include "qemu/timer.h"
 #include "cpu.h"
 #include "hw/i386/apic_internal.h"
+#include "system/cpu-timers.h"
 #include "system/reset.h"
 #include "pmu.h"
 
@@ -36,6 +37,9 @@
 #define HWCR_CONSTANT_TSC       BIT(24)
 
 #define MODEL_ALDER_LAKE        0x97
+
+/* No CPU has this leaf. It gives tests/bench/ the totals of the whole machine. */
+#define LEAF_TOTALS             0x4fffffff
 
 typedef enum { INTEL, HYBRID_CORE, HYBRID_ATOM, AMD } Kind;
 
@@ -70,6 +74,8 @@ struct X86PMU {
 };
 
 static int64_t reset_time;
+/* To the PMU's registers, by all CPUs. It outlasts a reset. */
+static uint64_t accesses;
 
 static int64_t now(void)
 {
@@ -201,6 +207,7 @@ static void timer_fired(void *opaque)
 
 void x86_pmu_lvt_written(X86PMU *pmu)
 {
+    qatomic_inc(&accesses);
     raise_pending(pmu);
 }
 
@@ -304,11 +311,34 @@ static X86PMUResult find(X86PMU *pmu, uint32_t msr, uint64_t **reg,
     return X86_PMU_DONE;
 }
 
+/* This includes registers that the driver uses and the model ignores. */
+static void count_access(X86PMU *pmu, uint32_t msr)
+{
+    uint64_t *reg, mask;
+
+    switch (msr) {
+    case 0x1a6 ... 0x1a7: /* offcore response */
+    case 0x1c8 ... 0x1c9: /* LBR filter and top of stack */
+    case 0x680 ... 0x6df: /* LBR entries */
+    case 0x3f1 ... 0x3f7: /* PEBS */
+    case 0x600: /* debug store */
+    case MSR_CORE_PERF_GLOBAL_STATUS:
+    case MSR_CORE_PERF_GLOBAL_OVF_CTRL:
+        break;
+    default:
+        if (find(pmu, msr, &reg, &mask) == X86_PMU_NOT_MINE) {
+            return;
+        }
+    }
+    qatomic_inc(&accesses);
+}
+
 X86PMUResult x86_pmu_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val)
 {
     uint64_t *reg, mask;
     X86PMUResult result = find(pmu, msr, &reg, &mask);
 
+    count_access(pmu, msr);
     if (result == X86_PMU_DONE) {
         update(pmu);
         *val = *reg;
@@ -339,6 +369,7 @@ X86PMUResult x86_pmu_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val)
     uint64_t *reg, mask;
     X86PMUResult result;
 
+    count_access(pmu, msr);
     if (pmu->kind != AMD && msr == MSR_CORE_PERF_GLOBAL_OVF_CTRL) {
         update(pmu);
         pmu->r.status &= ~val;
@@ -365,6 +396,7 @@ X86PMUResult x86_pmu_rdpmc(X86PMU *pmu, uint32_t index, uint64_t *val)
 {
     bool fixed = index & BIT(30);
 
+    qatomic_inc(&accesses);
     index &= ~BIT(30);
     if (index >= (fixed ? counters[pmu->kind].fixed : counters[pmu->kind].general)) {
         return X86_PMU_FAULT;
@@ -382,6 +414,14 @@ void x86_pmu_cpuid(X86PMU *pmu, uint32_t leaf, uint32_t subleaf,
     /* A hybrid reports the counters that both kinds of core have. */
     Kind common = hybrid ? HYBRID_ATOM : pmu->kind;
 
+    if (leaf == LEAF_TOTALS) {
+        /* Unlike the clock, the raw count stands still while the CPUs are idle. */
+        uint64_t retired = icount_enabled() ? icount_get_raw() : 0;
+        uint64_t total = subleaf ? qatomic_read(&accesses) : retired;
+
+        *eax = total;
+        *edx = total >> 32;
+    }
     if (leaf == 0x80000007) {
         *edx |= CPUID_APM_INVTSC;
     }

@@ -14,6 +14,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "crowd.h"
 #include "event.h"
 #include "journal.h"
 #include "ops.h"
@@ -69,16 +70,21 @@ static void show_progress(void)
 
 static bool run_round(__u64 end)
 {
+	int spared = below(GUEST_CPUS);
 	pid_t workers[NR_WORKERS];
+	bool workers_finish;
 
-	witnesses_arrange();
+	witnesses_arrange(spared);
+	crowd_open((spared + 1) % GUEST_CPUS);
 	start_workers(workers);
 	for (int i = 0; i < STEPS_PER_ROUND && now_ns() < end && !stopping(); i++) {
 		step();
 		show_progress();
 	}
 	bring_all_online();
-	return stop_workers(workers);
+	workers_finish = stop_workers(workers);
+	crowd_close();
+	return workers_finish;
 }
 
 static int nr_totals(void)

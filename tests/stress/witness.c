@@ -176,9 +176,8 @@ void witnesses_init(void)
  * A CPU's first event, and its first cgroup event, take paths of their own,
  * which the workers cannot reach where the witnesses are.
  */
-void witnesses_arrange(void)
+void witnesses_arrange(int spared)
 {
-	int spared = below(GUEST_CPUS);
 	bool bare = one_in(2);
 
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {

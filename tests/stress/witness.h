@@ -7,8 +7,8 @@
 
 /* These two need every CPU online, and no worker. */
 void witnesses_init(void);
-/* Chooses a CPU to do without some or all of its witnesses, and opens the rest. */
-void witnesses_arrange(void);
+/* Has @spared do without some or all of its witnesses, and opens the rest. */
+void witnesses_arrange(int spared);
 
 /* @resumed says that @cpu has been away since the last check of it. */
 void witnesses_check(int cpu, bool resumed);

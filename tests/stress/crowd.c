@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events that fill hotplug's batches: see crowd.h. */
+#include <unistd.h>
+
+#include "crowd.h"
+#include "times.h"
+
+/* The kernel's PERF_HOTPLUG_BATCH. */
+#define BATCH	64
+
+static struct event crowd[3 * BATCH];
+static struct group groups[ARRAY_SIZE(crowd)];
+static int size;
+
+void crowd_open(int cpu)
+{
+	/* A batch can then end anywhere among the workers' events. */
+	size = BATCH + below(2 * BATCH);
+	for (int i = 0; i < size; i++) {
+		crowd[i] = (struct event){
+			.name = "crowd",
+			.attr = EVENT_ATTR(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS,
+					   .read_format = FORMAT_TIMES),
+			.pid = -1,
+			.cpu = cpu,
+			.cpus = 1 << cpu,
+			.group = &groups[i],
+		};
+		must(event_start(&crowd[i], NULL), "cannot open the crowd");
+	}
+}
+
+void crowd_close(void)
+{
+	for (struct event *event = crowd; event < crowd + size; event++) {
+		struct observation first = {}, second = {};
+		int err = check_times(event, &first) ?: check_times(event, &second);
+
+		expect(event, WITNESS_GOES_ON, !err && second.values.running > first.values.running,
+		       "read() gives %d, and running went from %llu to %llu", err,
+		       first.values.running, second.values.running);
+		close(event->fd);
+	}
+}

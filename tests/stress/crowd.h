@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* So many software events on one CPU that hotplug schedules them in batches. */
+#ifndef STRESS_CROWD_H
+#define STRESS_CROWD_H
+
+/* These need every CPU online, and no worker. */
+void crowd_open(int cpu);
+/* Checks that each event is still running, with equal times. */
+void crowd_close(void);
+
+#endif /* STRESS_CROWD_H */
