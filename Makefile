@@ -11,7 +11,7 @@ run.uses := BASE $(GUEST) STOCK RT
 shell.uses := BASE $(GUEST) STOCK RT
 test.uses := BASE $(GUEST) STOCK RT FILTER TOPIC BUSY RUNS EXPECTED
 stress.uses := BASE $(GUEST) RT MINUTES SEED MODE
-deb.uses := BASE $(GUEST) BUSY RUNS CONFIG EXPECTED
+deb.uses := BASE $(GUEST) BUSY RUNS CONFIG FLAVOUR TOOLS EXPECTED
 bench.uses := JOBS MIRROR ARCH ONE_THREAD TIMEOUT APPEND QEMU_ARGS
 mutants.uses := JOBS MIRROR FILTER ONE_THREAD APPEND
 check.uses := BASE JOBS MIRROR ARCH KASAN
@@ -35,7 +35,7 @@ make bench         instructions per operation on the stock and the patched kerne
 make mutants       take out one behaviour at a time, and require a test to fail
 make stress        race hotplug against everything else; MINUTES=, SEED=, MODE=
 make apply         commit the series to the git tree KERNEL=; TOPIC=
-make deb           package Debian's kernel with the series, and test it; CONFIG=
+make deb           package Debian's kernel with the series, and test it; FLAVOUR=, CONFIG=, TOOLS=1
 make check-series  compile each patch alone, and the series in other configurations
 make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOFF=1
 

@@ -62,6 +62,19 @@ install_native() {
 	{ ldd "${@:2}" 2>/dev/null || true; } | grep -o '/[^ :]*\.so[^ ]*' | sort -u | xargs cp -L --parents -t "$1"
 }
 
+# lay_out ROOT COMMAND [FILE | DIRECTORY]...: put what a guest runs into its ROOT.
+# A FILE goes to /tests, which is in its PATH; a DIRECTORY is laid over the root.
+lay_out() {
+	local path
+	mkdir -p "$1"/{bin,tests}
+	cp "$scripts"/guest/root/* "$scripts/lib/tap.sh" "$1/bin/"
+	printf '%s\n' "$2" >"$1/command"
+	for path in "${@:3}"; do
+		if [ -d "$path" ]; then cp -R "$path/." "$1/"; else cp "$path" "$1/tests/"; fi
+	done
+	chmod -R a+rX "$1"
+}
+
 # link_program TREE PROGRAM SOURCE...: build it for $arch, with the kselftests' helpers.
 link_program() {
 	install -Dm644 {"$1/include/uapi","$tmp/include"}/linux/perf_event.h
