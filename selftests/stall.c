@@ -4,6 +4,8 @@
 #include "hotplug_cgroup.h"
 #include "test_pmu.h"
 
+#define RATE_IS_FIXED	"perf_cpu_time_max_percent has fixed the sample rate"
+
 FIXTURE(throttled) {
 };
 
@@ -23,7 +25,7 @@ FIXTURE_SETUP(throttled)
 		SKIP(return, TEST_PMU_MISSING);
 	err = knob_write("100", MAX_SAMPLE_RATE);
 	if (err == -EINVAL)
-		SKIP(return, "perf_cpu_time_max_percent has fixed the sample rate");
+		SKIP(return, RATE_IS_FIXED);
 	ASSERT_EQ(0, err);
 }
 
@@ -51,6 +53,61 @@ TEST_F(throttled, group_starts_again)
 		throttles += ring_count(&ring, PERF_RECORD_THROTTLE);
 	}
 	EXPECT_LE(5, throttles);
+}
+
+FIXTURE(clock) {
+};
+
+FIXTURE_VARIANT(clock) {
+	__u64 config;
+};
+
+FIXTURE_VARIANT_ADD(clock, cpu_clock) { PERF_COUNT_SW_CPU_CLOCK };
+FIXTURE_VARIANT_ADD(clock, task_clock) { PERF_COUNT_SW_TASK_CLOCK };
+
+FIXTURE_SETUP(clock)
+{
+	int err;
+
+	SKIP_IF(return, root_missing());
+	err = knob_write("100", MAX_SAMPLE_RATE);
+	if (err == -EINVAL)
+		SKIP(return, RATE_IS_FIXED);
+	ASSERT_EQ(0, err);
+}
+
+FIXTURE_TEARDOWN(clock)
+{
+	EXPECT_EQ(0, guard_restore());
+}
+
+TEST_F(clock, keeps_time_while_throttled)
+{
+	struct perf_event_attr attr = EVENT_ATTR(PERF_TYPE_SOFTWARE, variant->config,
+						 .sample_period = MSEC / 5,
+						 .read_format = FORMAT_TIMES);
+	__u64 deadline = now_ns() + PATIENCE;
+	struct reading reading;
+	int fds[2], throttles = 0;
+	struct ring ring;
+
+	fds[0] = event_open(&attr, 0, -1, -1);
+	ASSERT_LE(0, fds[0]);
+	fds[1] = event_open(&attr, 0, -1, fds[0]);
+	ASSERT_LE(0, fds[1]);
+	ASSERT_EQ(0, ring_map(&ring, fds[0], 4));
+
+	while (throttles < 30 && now_ns() < deadline) {
+		ASSERT_EQ(0, spin_on(home_cpu(), 50));
+		throttles += ring_count(&ring, PERF_RECORD_THROTTLE);
+	}
+	ASSERT_LE(30, throttles);
+
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(0, event_read(fds[i], &reading));
+		EXPECT_LT(reading.running / 10 * 9, reading.count);
+		EXPECT_GT(reading.running / 10 * 11, reading.count);
+	}
 }
 
 /*

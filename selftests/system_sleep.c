@@ -503,8 +503,6 @@ TEST_F_TIMEOUT(watchdog, still_fires_on_every_cpu, TIME_LIMIT)
 	cpu_set_t cpus, online;
 	pid_t pid;
 
-	/* A slow NMI can lower the limit to one sample a tick, which stops the watchdog. */
-	ASSERT_EQ(0, knob_write("0", "/proc/sys/kernel/perf_cpu_time_max_percent"));
 	ASSERT_EQ(0, knob_write("1", "/proc/sys/kernel/watchdog_thresh"));
 	if (!takes_nmis(home_cpu(), 1))
 		SKIP(return, "the watchdog takes no NMI even before a suspend");
@@ -529,6 +527,17 @@ TEST_F_TIMEOUT(watchdog, still_fires_on_every_cpu, TIME_LIMIT)
 	while (wait(&status) > 0)
 		silent += !!status;
 	EXPECT_EQ(0, silent);
+}
+
+/* The kernel goes down to this rate by itself, if NMIs are slow enough. */
+TEST_F_TIMEOUT(watchdog, still_fires_at_one_sample_a_tick, TIME_LIMIT)
+{
+	ASSERT_EQ(0, knob_write("1", "/proc/sys/kernel/watchdog_thresh"));
+	if (!takes_nmis(home_cpu(), 1))
+		SKIP(return, "the watchdog takes no NMI even at the usual rate");
+	if (knob_write("1", MAX_SAMPLE_RATE))
+		SKIP(return, "perf_cpu_time_max_percent has fixed the sample rate");
+	EXPECT_TRUE(takes_nmis(home_cpu(), 3));
 }
 
 TEST_HARNESS_MAIN
