@@ -23,6 +23,8 @@ cache=$(realpath -m "${PERF_SERIES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-s
 choose_base
 logs=$base_cache/logs
 export PERF_SERIES_CACHE=$cache CCACHE_DIR=$cache/ccache CCACHE_MAXSIZE=20G
+# Then a miss is not preprocessed twice, which is a third of its time.
+export CCACHE_DEPEND=1
 mkdir -p "$logs" "$cache/downloads"
 tmp=$(mktemp -d "$cache/tmp.XXXXXX")
 trap 'rm -rf "$tmp"' EXIT
