@@ -9,11 +9,10 @@ accept() {
 		[[ ! ${!name:-} || ${!name} =~ ^($1)$ ]] || die "cannot use $name=${!name}: it must be $2"
 	done
 }
-accept '0|1' '1 or 0' BUSY FORCE KVM ONE_THREAD RT SIGNOFF STOCK TOOLS
+accept '0|1' '1 or 0' BUSY FORCE KVM ONE_THREAD RT SIGNOFF STOCK
 accept '[1-9][0-9]{0,6}' 'a number from 1 to 9999999' JOBS MINUTES RUNS SLEEP_MS
 accept '0|[1-9][0-9]{0,8}' 'a number of at most 9 digits' SEED TIMEOUT
 accept 'intel|hybrid|amd' 'intel, hybrid or amd' MACHINE
-accept '[a-z0-9-]*amd64' "one of Debian's for x86-64, such as amd64 or cloud-amd64" FLAVOUR
 accept 'mem|disk' 'mem or disk' SLEEP
 accept 'thorough|fast' 'thorough or fast' MODE
 accept 'perf|all|none' 'perf, all or none' KASAN
