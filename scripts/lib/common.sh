@@ -40,7 +40,7 @@ lock() {
 ticker() {
 	local seconds=0
 	while read -rt 30 || [ $? -gt 128 ]; do
-		say "  $1, $((seconds += 30))s: $(tail -n 1 "$2" | tr -d '\r' | cut -c-70)"
+		say "  $1, $((seconds += 30))s: $(tail -n 1 "$2" | tr -d '\r\0' | cut -c-70)"
 	done
 }
 
