@@ -488,6 +488,7 @@ static int __init test_pmu_init(void)
 		struct test_pmu *tp = &test_pmus[id];
 		struct dentry *dir = debugfs_create_dir(tp->name, test_pmu_debugfs);
 
+		debugfs_create_atomic_t("events", 0400, dir, &tp->nr_events);
 		debugfs_create_file_unsafe("count", 0200, dir, tp, &test_pmu_count_fops);
 		debugfs_create_file_unsafe("registered", 0600, dir, tp,
 					   &test_pmu_registered_fops);
