@@ -24,6 +24,8 @@ FIXTURE_SETUP(aux_member)
 		SKIP(return, "needs CONFIG_FAILSLAB and CONFIG_FAULT_INJECTION_DEBUG_FS");
 	ASSERT_EQ(0, guard_start());
 	ASSERT_EQ(0, knob_write("N", FAILSLAB "/ignore-gfp-wait"));
+	ASSERT_EQ(0, knob_write("N", FAILSLAB "/cache-filter"));
+	ASSERT_EQ(0, guard_keep(FAILSLAB "/times"));
 	ASSERT_EQ(0, knob_write("0", FAILSLAB "/verbose"));
 	self->fail_nth = open(FAIL_NTH, O_WRONLY);
 	ASSERT_LE(0, self->fail_nth);
@@ -47,7 +49,7 @@ static int live_events(void)
 TEST_F(aux_member, failed_open_lets_go_of_the_leader)
 {
 	struct perf_event_attr attr = test_pmu_attr(TEST_PMU_AUX, 0);
-	int before = live_events(), failures = 0;
+	int before = live_events(), failures = 0, member = -1;
 	int leader = event_open(&attr, 0, -1, -1);
 
 	ASSERT_LE(0, leader);
@@ -56,18 +58,20 @@ TEST_F(aux_member, failed_open_lets_go_of_the_leader)
 	attr.aux_output = 1;
 	for (int nth = 1; nth <= 32; nth++) {
 		char text[8];
-		int member, len = snprintf(text, sizeof(text), "%d", nth);
+		int len = snprintf(text, sizeof(text), "%d", nth);
 
 		ASSERT_EQ(len, write(self->fail_nth, text, len));
 		member = event_open(&attr, 0, -1, leader);
-		ASSERT_EQ(1, write(self->fail_nth, "0", 1));
+		/* The fault can hit this write's own copy, which also disarms it. */
+		ASSERT_TRUE(write(self->fail_nth, "0", 1) == 1 || errno == EFAULT);
 		if (member >= 0)
 			close(member);
 		else
 			failures++;
 	}
-	/* At least the event and its file are allocated. */
-	EXPECT_LE(2, failures);
+	/* Some opens failed, and the last fault came after every allocation. */
+	EXPECT_LT(0, failures);
+	EXPECT_LE(0, member);
 
 	close(leader);
 	EXPECT_EQ(before, live_events());
