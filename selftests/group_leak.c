@@ -38,11 +38,7 @@ FIXTURE_TEARDOWN(aux_member)
 
 static int live_events(void)
 {
-	char buf[24];
-
-	if (test_pmu_read_file(TEST_PMU_DEBUGFS, TEST_PMU_AUX, "events", buf, sizeof(buf)))
-		return -1;
-	return atoi(buf);
+	return knob_read_int(TEST_PMU_DEBUGFS "/" TEST_PMU_AUX "/events");
 }
 
 /* Each allocation of the open fails in turn. */
