@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * CPU hotplug schedules software groups in batches of 64 events. With many
- * more than that, each must still stop and resume, and none may seem to wait.
+ * Scheduling hundreds of events for CPU hotplug takes a while. They must all
+ * stop at one time and resume, and none may seem to have waited for the others.
  */
 #include "dormant.h"
 #include "hotplug.h"
@@ -10,23 +10,23 @@
 #define NR_EVENTS	300
 #define NR_FAULTS	10
 
-FIXTURE(batch) {
+FIXTURE(many) {
 	int cpu;
 	int fds[NR_EVENTS];
 };
 
-FIXTURE_VARIANT(batch) {
+FIXTURE_VARIANT(many) {
 	int group_size;
 	bool pinned;
 	const char *cgroup;
 };
 
-FIXTURE_VARIANT_ADD(batch, alone) { .group_size = 1 };
-FIXTURE_VARIANT_ADD(batch, pinned) { .group_size = 1, .pinned = true };
-FIXTURE_VARIANT_ADD(batch, groups) { .group_size = 100 };
-FIXTURE_VARIANT_ADD(batch, root_cgroup) { .group_size = 1, .cgroup = CGROUP_ROOT };
+FIXTURE_VARIANT_ADD(many, alone) { .group_size = 1 };
+FIXTURE_VARIANT_ADD(many, pinned) { .group_size = 1, .pinned = true };
+FIXTURE_VARIANT_ADD(many, groups) { .group_size = 100 };
+FIXTURE_VARIANT_ADD(many, root_cgroup) { .group_size = 1, .cgroup = CGROUP_ROOT };
 
-FIXTURE_SETUP(batch)
+FIXTURE_SETUP(many)
 {
 	SKIP_IF(return, variant->cgroup ? cgroup_hotplug_missing() : hotplug_missing(1));
 	SKIP_IF(return, allow_offline_missing());
@@ -50,12 +50,12 @@ FIXTURE_SETUP(batch)
 	ASSERT_EQ(0, cpu_online(self->cpu));
 }
 
-FIXTURE_TEARDOWN(batch)
+FIXTURE_TEARDOWN(many)
 {
 	EXPECT_EQ(0, guard_restore());
 }
 
-TEST_F(batch, all_stop_and_resume_together)
+TEST_F(many, all_stop_and_resume_together)
 {
 	struct reading first, before[NR_EVENTS];
 	struct ring ring;
