@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Variables on make's command line reach the scripts through the environment.
 
-SCRIPTS := run test check shell export bench mutants stress deb apply check-series mail
+SCRIPTS := run test check shell export port rebase outdated bench mutants stress deb \
+	apply unapply list upstream check-series mail
 .PHONY: help $(SCRIPTS)
 .NOTPARALLEL:
 
@@ -9,15 +10,20 @@ SCRIPTS := run test check shell export bench mutants stress deb apply check-seri
 GUEST := JOBS MIRROR ARCH MACHINE SLEEP SLEEP_MS KVM ONE_THREAD TIMEOUT APPEND QEMU_ARGS KASAN
 run.uses := BASE $(GUEST) STOCK RT
 shell.uses := BASE $(GUEST) STOCK RT
-test.uses := BASE $(GUEST) STOCK RT FILTER TOPIC BUSY RUNS EXPECTED
+test.uses := BASE $(GUEST) STOCK RT FILTER SET TOPIC BUSY RUNS EXPECTED
 stress.uses := BASE $(GUEST) RT MINUTES SEED MODE
-deb.uses := BASE $(GUEST) BUSY RUNS CONFIG FLAVOUR TOOLS EXPECTED
+deb.uses := BASE $(GUEST) SET BUSY RUNS CONFIG FLAVOUR TOOLS EXPECTED
 bench.uses := JOBS MIRROR ARCH ONE_THREAD TIMEOUT APPEND QEMU_ARGS
 mutants.uses := JOBS MIRROR FILTER ONE_THREAD APPEND
 check.uses := BASE JOBS MIRROR ARCH KASAN
 check-series.uses := JOBS MIRROR FILTER
 export.uses := BASE MIRROR FORCE
-apply.uses := BASE TOPIC
+port.uses := BASE JOBS MIRROR ARCH CONTINUE SKIP ABORT FORCE
+rebase.uses := $(port.uses) TO DEFAULT
+outdated.uses := BASE MIRROR SET
+apply.uses := BASE SET TOPIC
+list.uses := $(apply.uses)
+upstream.uses := $(apply.uses)
 mail.uses := BASE MIRROR TOPIC OUT SIGNOFF
 
 usable = $(sort KERNEL PERF_SERIES_CACHE $(foreach goal,$(MAKECMDGOALS),$($(goal).uses)))
@@ -31,15 +37,22 @@ make test          static checks, then KUnit and the kselftests on arm64 and x86
 make check         the static checks alone
 make shell         a prompt in the guest, with the tests in its PATH
 make export        write the commits of the kernel tree back to patches/ and series
+make port          carry a change from the default base's series to the other bases
+make rebase        move a series to TO=<release, tarball or git tree>; CONTINUE=1, SKIP=1, ABORT=1
+make outdated      say which bases Debian has a newer release of, and whether the series applies
 make bench         instructions per operation on the stock and the patched kernel; ARCH=
 make mutants       take out one behaviour at a time, and require a test to fail
 make stress        race hotplug against everything else; MINUTES=, SEED=, MODE=
-make apply         commit the series to the git tree KERNEL=; TOPIC=
-make deb           package Debian's kernel with the series, and test it; FLAVOUR=, CONFIG=, TOOLS=1
+make apply         commit the series to the git tree KERNEL=; SET=, TOPIC=
+make unapply       revert any release of the series in the git tree KERNEL=
+make list          print a plain series file, for git am or quilt; SET=, TOPIC=
+make upstream      say of each patch whether it is ours alone, posted by others, or in mainline
+make deb           package Debian's kernel with the series, and test it; SET=, FLAVOUR=, CONFIG=, TOOLS=1
 make check-series  compile each patch alone, and the series in other configurations
 make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOFF=1
 
 BASE=<version>            another kernel than 7.3, such as 6.12; see docs/bases.md
+SET=stable|promise|all    only the fixes for stable, only the kernel code of the promise, or everything
 ARCH=<name>               one of arm64, x86_64, riscv and powerpc
 MACHINE=intel|hybrid|amd  the CPUs of the x86 guest
 SLEEP=disk                hibernation in place of suspend to RAM, on x86 (slow)

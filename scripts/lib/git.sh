@@ -7,10 +7,8 @@
 
 # Directories of this repository, and the kernel's that they mirror.
 declare -A mirrors=([selftests]=tools/testing/selftests/perf_events [kunit]=kernel/events/tests)
-# They follow the default base only.
-[ -z "$own" ] || mirrors=()
 # The kernel's Makefile builds its other tests too, and only in its tree.
-not_mirrored=^selftests/Makefile$
+not_mirrored=":!${mirrors[selftests]}/Makefile"
 
 # Nobody's settings may change what a patch or a commit comes out as. Only
 # "${user_git[@]}" is git as the user has set it up.
@@ -23,6 +21,7 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export GIT_COMMITTER_NAME=build GIT_COMMITTER_EMAIL=build@localhost
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS
 kgit() { git -C "$tree" "$@"; }
+new_commit() { GIT_AUTHOR_NAME=build GIT_AUTHOR_EMAIL=build GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' kgit commit-tree "$@"; }
 
 # borrow DIR COMMIT: set "tree" to a scratch repository with no files, which
 # reads the objects of DIR and has COMMIT as its base. DIR gains nothing.
@@ -79,25 +78,35 @@ files_of() {
 		sed -nE 's/[\t\r].*//; s,^(---|\+\+\+) [^/]+/|^(rename|copy) (from|to) |^diff --git a/.* b/,,p' | sort -u
 }
 
-# apply PATCH...: "git am" onto the base or $onto, away from $tree; print the result. With all of the
+# failed_hunks PATCH: after "git am" has failed, say why, and print each hunk that did not fit.
+failed_hunks() {
+	local file line
+	grep -E '^(error|fatal|Patch (is|format))' "$tmp/am.log" || true
+	sed -n 's/^error: patch failed: //p' "$tmp/am.log" | while IFS=: read -r file line; do
+		awk -v file="b/$file" -v start="^@@ -${line}[, ]" \
+			'/^(diff|@@) / { show = here && $0 ~ start } /^diff / { here = $NF == file; show = 0 } show' "$1"
+	done
+}
+
+# apply PATCH...: "git am" onto the base, away from $tree; print the result. With all of the
 # kernel in the index that takes a second a patch, so it starts from a stub of the base that
 # has only the files that the patches name, and the commits are then moved over.
 apply() {
-	local patch stub am=$tmp/am.$BASHPID onto=${onto:-base}
+	local patch stub am=$tmp/am.$BASHPID
 	kgit worktree prune
-	kgit worktree add -q --detach --no-checkout "$am" "$onto" || exit
-	files_of "$@" | xargs -rd '\n' git -C "$am" ls-tree "$onto" | git -C "$am" update-index --index-info
-	stub=$(GIT_AUTHOR_NAME=build GIT_AUTHOR_EMAIL=build kgit commit-tree -m stub "$(git -C "$am" write-tree)")
+	kgit worktree add -q --detach --no-checkout "$am" base || exit
+	files_of "$@" | xargs -rd '\n' git -C "$am" ls-tree base | git -C "$am" update-index --index-info
+	stub=$(new_commit -m stub "$(git -C "$am" write-tree)")
 	git -C "$am" update-ref HEAD "$stub"
 	for patch; do
 		git -C "$am" am -q "${am_options[@]}" "$patch" >"$tmp/am.log" 2>&1 && continue
-		grep -E '^(error|fatal|Patch (is|format))' "$tmp/am.log" >&2 || true
+		failed_hunks "$patch" >&2
 		kgit worktree remove --force "$am"
 		die "patches/${patch##*/patches/} does not apply to $(kgit log -1 --format=%s base)"
 	done
 	git -C "$am" fast-export --no-data --reference-excluded-parents "$stub..HEAD" |
-		sed "s/^from $stub\$/from $(kgit rev-parse "$onto")/" | git -C "$am" fast-import --quiet --force
-	if [ $# = 0 ]; then kgit rev-parse "$onto"; else git -C "$am" rev-parse HEAD; fi
+		sed "s/^from $stub\$/from $(kgit rev-parse base)/" | git -C "$am" fast-import --quiet --force
+	if [ $# = 0 ]; then kgit rev-parse base; else git -C "$am" rev-parse HEAD; fi
 	kgit worktree remove --force "$am"
 }
 
@@ -118,18 +127,13 @@ without_fuzz() (
 		die "patch and git am put a hunk in different places"
 )
 
-# commit_base: make a git tree of the files in $tree, with the tag "base".
-commit_base() {
-	kgit init -q -b series && kgit config gc.auto 0 && kgit config core.compression 1 &&
-		echo '/.build-*' >>"$tree/.git/info/exclude" && kgit add -Af . &&
-		GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' \
-			kgit commit -qm "Linux $(makefile_version <"$tree/Makefile")" --author='build <build@localhost>' &&
-		kgit tag base
-}
+# format COMMIT: print its mail, with nothing that varies with the place or time.
+format() { kgit format-patch -1 --stdout --zero-commit --no-signature --no-numbered --abbrev=12 "$1"; }
 
-# format COMMIT [OPTION]: print its mail, with nothing that varies with the place or time.
-format() {
-	kgit format-patch -1 --stdout --zero-commit --no-signature --no-numbered --abbrev=12 "$@"
+# compile_touched ARCH: build the objects that the series touches, with warnings as errors.
+compile_touched() {
+	kgit diff -z --name-only --diff-filter=d base | xargs -0 "$scripts/kbuild/compile" "$tree" "$1" compile |
+		grep -x kernel/events/core.o >/dev/null
 }
 
 # worktree NAME COMMIT: print the path of a tree beside $tree, with COMMIT checked out.
@@ -141,6 +145,7 @@ worktree() {
 		kgit worktree move "$tmp/$1" "$path"
 	fi
 	# An edit in the stock tree is the user's own.
-	[ "$1" = stock ] || git -C "$path" checkout -q -f --detach "$2"
+	[ "$1" = stock ] || git -C "$path" reset -q --hard
+	git -C "$path" checkout -q --detach "$2"
 	echo "$path"
 }

@@ -5,41 +5,35 @@
 # Print the name on each line of "series", or an empty line if it has none.
 series_lines() { plain "$repo/$series_file" | sed -E 's/(^|\s)#.*//; s/^\s+|\s+$//g; s/\s+-p1$//'; }
 
+main_names() { series_file=series series_lines | sed '/^$/d'; }
+
 # Print the names that are commented out.
 left_out() { plain "$repo/$series_file" | sed -nE 's/^\s*#+\s*(\S+\.patch)(\s+(#|-p1).*)?$/\1/p'; }
 
-# marked PATTERN: print the name of the patch that follows each such comment, unless it is left out.
-marked() {
-	plain "$repo/$series_file" | sed -nE "/^\s*#\s*$1\$/ { :a; n; /\.patch(\s|\$)/! ba; s/^\s*([^#[:space:]]+).*/\1/p; }"
-}
-requests_for_comments() { marked RFC; }
-narrow() { marked 'Context:\s*2'; }
-
-# Print the names of the files that belong to this base, and are patches or should be.
-own_files() {
-	find "$repo/patches/$own" -type f ! -name cover.txt -printf "$own%P\n" |
-		if [ "$own" ]; then sed -E '\,^[^/]+/(series|originals)$,d'; else sed -E '\,^[0-9]+\.[0-9]+/,d'; fi | sort
+# Print the name of the patch that follows each "# RFC", unless it is left out.
+requests_for_comments() {
+	plain "$repo/$series_file" | sed -nE '/^\s*#\s*RFC$/ { :a; n; /\.patch(\s|$)/! ba; s/^\s*([^#[:space:]]+).*/\1/p; }'
 }
 
-# gist PATCH: print its sha256, less what an edit to an earlier patch changes.
-gist() { sed -E 's/\r$//; /^(index|Date:) /d; s/^@@ [-+0-9, ]+//' "$1" | sum; }
+# gist [PATCH]: print it, less what an edit to an earlier patch changes.
+gist() { sed -E 's/\r$//; /^(index|Date:) /d; s/^@@ .*/@@/' "$@"; }
+# changes PATCH: print only the lines that it adds and removes.
+changes() { gist "$1" | sed -n '/^diff --git/,$ { /^[-+]/p }'; }
 
-# recorded NAME: print the gist that the main patch NAME had when this base's variant was made.
-recorded() {
-	[ ! -e "$repo/patches/${own}originals" ] ||
-		plain "$repo/patches/${own}originals" | awk -v name="$1" '$2 == name { sum = $1 } END { print sum }'
-}
+# Print a checksum of the default base's series. Another base's series file has the one that it follows.
+main_sum() { main_names | env -C "$repo/patches" xargs -d '\n' cat ../series | plain - | sum | cut -c-16; }
+follows() { plain "$repo/$series_file" | sed -n 's/^# Follows: //p'; }
+in_step() { [[ ! $own || $(follows) = "$(main_sum)" ]]; }
+need_in_step() { in_step || die "the series of ${bases[0]} has changed since it was carried to $base: run 'make port'"; }
 
 # Set "patches" to the paths that "series" lists, and patches_sum to their sum.
 read_series() {
 	local name
-	[[ ! $own || -e $repo/$series_file ]] || unsupported
 	[ -f "$repo/$series_file" ] || die "$repo/$series_file is missing"
 	! grep -qaP '\x00|\r[^\r]' "$repo/$series_file" || die "save $series_file as UTF-8, with LF or CRLF line ends"
-	[ -z "$(marked 'Context:\s*([013-9]|[0-9]{2,})')" ] || die "$series_file: '# Context:' can only be 2"
 	patches=()
 	while read -r name; do
-		[ -f "$repo/patches/$name" ] || die "$series_file lists $name, which is not in patches/"
+		[ -f "$repo/patches/$name" ] || die "$series_file lists $name, which is not in patches/${own:+. Has 'make port' been run?}"
 		patches+=("$repo/patches/$name")
 	done < <(series_lines | grep .)
 	patches_sum=$(cat /dev/null "${patches[@]}" | sum)
@@ -54,7 +48,7 @@ read_topics() {
 	[ ${#patches[@]} != 0 ] || die "$series_file lists no patches"
 	mapfile -t lines < <(plain "$repo/$series_file")
 	mapfile -t names < <(series_lines)
-	declare -gA topic_subject=() topic_needs=() topic_tests=() topic_text=() topic_patches=()
+	declare -gA topic_subject=() topic_needs=() topic_set=() topic_tests=() topic_text=() topic_patches=()
 	topics=()
 	for i in "${!names[@]}"; do
 		[[ ! ${lines[i]} =~ ^[[:space:]\#]*[^[:space:]]+\.patch([[:space:]]|$) ]] || heading=
@@ -69,7 +63,8 @@ read_topics() {
 		elif [[ $heading && ${lines[i]} =~ ^[[:space:]]*#\ ?(.*) ]]; then
 			case ${BASH_REMATCH[1]} in
 			Subject:*) read -r _ "topic_subject[$topic]" <<<"${BASH_REMATCH[1]/:/: }" ;;
-			RFC | 'Context: 2') ;;
+			RFC) ;;
+			Set:*) read -r "topic_set[$topic]" <<<"${BASH_REMATCH[1]#*:}" ;;
 			Needs:*) topic_needs[$topic]+=" ${BASH_REMATCH[1]#*:}" ;;
 			Tests:*) topic_tests[$topic]+=" ${BASH_REMATCH[1]#*:}" ;;
 			*) topic_text[$topic]+=${BASH_REMATCH[1]}$'\n' ;;
@@ -104,6 +99,33 @@ select_topic() {
 	done
 }
 
+# Print the paths of the patches in SET. docs/series.md has the rules.
+patches_in_set() {
+	local topic cc='^Cc: +<?stable@vger\.kernel\.org'
+	case ${SET:-all} in
+	all) printf '%s\n' "${patches[@]}" ;;
+	promise)
+		for topic in "${topics[@]}"; do [ "${topic_set[$topic]:-}" = all ] || patches_of "$topic"; done |
+			xargs -rd '\n' grep -lP '^\+\+\+ b/(?!tools/|kernel/events/tests/)' ;;
+	stable)
+		grep -lE "$cc" "${patches[@]}"
+		# A patch's file is named after its subject.
+		printf '%s\n' "${patches[@]}" | grep -Ff <(gist "${patches[@]}" |
+			sed -nE "/$cc.*# needs: / { s/.*# needs: +//; s/[^[:alnum:]._]+/-/g; s/[-.]*\$/.patch/; s,^,/,p }") ;;
+	esac || true
+}
+
+# Set "selected" to the paths of the patches that are in SET, and in TOPIC or a topic that it needs.
+select_patches() {
+	read_topics
+	select_topic "${TOPIC:-}"
+	mapfile -t selected < <(patches_of "${needed[@]}" "${chosen[@]}" | grep -xFf <(patches_in_set))
+	[ ${#selected[@]} != 0 ] || die "SET=$SET has no patch${TOPIC:+ of the topic $TOPIC}"
+}
+
+# Print what a guest's "suite" runs on a kernel that has only SET.
+tests_of_set() { plain "$repo/tests/sets/$SET" | sed 's/#.*//' | xargs; }
+
 # cover_of [TOPIC]: print its cover letter, or the whole series'. A topic with no
 # cover.txt has its subject and text in its heading, and shares the rest.
 cover_of() {
@@ -120,10 +142,10 @@ cover_of() {
 	fi
 }
 
-# postable TOPIC: it has a cover letter, and is short enough to review.
+# postable TOPIC: it has a cover letter, and on the default base it is short enough to review.
 postable() {
 	local count
 	count=$(patches_of "$1" | wc -l)
-	[ "$count" -le 15 ] || die "the topic $1 has $count patches: split it into topics of at most 15"
+	[[ $own || $count -le 15 ]] || die "the topic $1 has $count patches: split it into topics of at most 15"
 	cover_of "$1" >/dev/null
 }

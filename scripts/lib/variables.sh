@@ -9,10 +9,11 @@ accept() {
 		[[ ! ${!name:-} || ${!name} =~ ^($1)$ ]] || die "cannot use $name=${!name}: it must be $2"
 	done
 }
-accept '0|1' '1 or 0' BUSY FORCE KVM ONE_THREAD RT SIGNOFF STOCK
+accept '0|1' '1 or 0' ABORT BUSY CONTINUE DEFAULT FORCE KVM ONE_THREAD RT SIGNOFF SKIP STOCK
 accept '[1-9][0-9]{0,6}' 'a number from 1 to 9999999' JOBS MINUTES RUNS SLEEP_MS
 accept '0|[1-9][0-9]{0,8}' 'a number of at most 9 digits' SEED TIMEOUT
 accept 'intel|hybrid|amd' 'intel, hybrid or amd' MACHINE
+accept 'stable|promise|all' 'stable, promise or all' SET
 accept 'mem|disk' 'mem or disk' SLEEP
 accept 'thorough|fast' 'thorough or fast' MODE
 accept 'perf|all|none' 'perf, all or none' KASAN
@@ -22,7 +23,7 @@ if [ "${MACHINE:-}${SLEEP:-}" ]; then
 	[[ " ${ARCH:=x86_64} " =~ \ x86(_64)?\  ]] || die "MACHINE= and SLEEP= need ARCH=x86_64"
 fi
 # In "make KERNEL=~/linux", not every shell expands the tilde.
-for name in KERNEL CONFIG OUT EXPECTED; do
+for name in KERNEL CONFIG OUT EXPECTED TO; do
 	[[ ${!name:-} != \~/* ]] || printf -v $name %s "$HOME/${!name#*/}"
 done
 [ -z "${KERNEL:-}" ] || KERNEL=$(realpath -ms "$KERNEL")

@@ -6,13 +6,14 @@ choose_base
 . "$scripts/lib/git.sh"
 . "$scripts/lib/tap.sh"
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@localhost
-unset FORCE TOPIC OUT SIGNOFF FILTER ARCH MACHINE SLEEP
+unset FORCE SET TOPIC OUT SIGNOFF FILTER ARCH MACHINE SLEEP
 tests=${mirrors[selftests]}
 
 # fails TEXT COMMAND...: the command must fail, saying TEXT.
 fails() { if "${@:2}" 2>../said; then return 1; fi; cat ../said; grep -qF "$1" ../said; }
 is() { diff -u <(printf '%s\n' "${@:2}") <(printf '%s\n' "$1"); }
-commit() { mkdir -p "$tree/$(dirname "$2")"; echo "$1" >>"$tree/$2"; kgit add -Af; kgit commit -qm "$1"; }
+# commit SUBJECT FILE [BODY]: add the subject to the file.
+commit() { mkdir -p "$tree/$(dirname "$2")"; echo "$1" >>"$tree/$2"; kgit add -Af; kgit commit -qm "$1" ${3:+-m "$3"}; }
 subjects() { kgit log --reverse --format=%s base..; }
 # git renews the time of an object that it finds it already has, even a borrowed one.
 state() { find "$@" -type f \( -path '*/.git/objects/*' -print -o -printf '%p %s %T@\n' \) | sort; }
@@ -39,7 +40,7 @@ sandbox() {
 	echo core >"$KERNEL/kernel/events/core.c"
 	echo old >"$KERNEL/$tests/Makefile"
 	cd "$tmp/$cases/my repo"
-	cp -R "$scripts" "$repo"/{Makefile,bases} .
+	cp -R "$scripts" "$repo"/{Makefile,bases,VERSION} .
 	: >series
 }
 
@@ -68,11 +69,9 @@ make_topics() {
 	kgit init -q -b main --template=
 	commit Linux README
 	kgit tag base
-	commit one kernel/events/core.c
-	commit 'two ' new/dir/two.c
-	commit three three.c
-	commit four kernel/events/core.c
-	commit five kernel/events/core.c
+	for name in one:kernel/events/core.c 'two :new/dir/two.c' three:three.c {four,five}:kernel/events/core.c; do
+		commit "${name%:*}" "${name#*:}" 'Assisted-by: LLM'
+	done
 	for name in five four three two one; do
 		format HEAD >"$tmp/topics/patches/$name.patch"
 		kgit reset -q --hard HEAD~
@@ -83,6 +82,41 @@ make_topics() {
 		section c '# Needs: a' '# Text of c.' four.patch
 		section d '# Needs: c' '# Text of d,' '# in two lines.' five.patch
 	} >"$tmp/topics/series"
+}
+
+# release VERSION: make KERNEL's files that release, already downloaded, and print its line for "bases".
+release() {
+	local file=$PERF_SERIES_CACHE/downloads/linux_$1.orig.tar.gz
+	KERNEL=$linux set_version "$1"
+	mkdir -p "${file%/*}"
+	tar -C .. -czf "$file" --exclude=.git "my linux"
+	echo "$1 trixie $(sum <"$file") 20270101"
+}
+
+# The patches of with_topics, in folders, for the pinned releases 7.3.8 and 6.12.5 of the kernel at $linux.
+pinned() {
+	with_topics
+	mkdir patches/{a,b,c,d}
+	for name in a/one a/two b/three c/four d/five; do
+		mv "patches/${name#*/}.patch" "patches/$name.patch"
+		sed -i "s,^${name#*/}\.,$name.," series
+	done
+	linux=$KERNEL
+	unset KERNEL
+	{ release 7.3.8; release 6.12.5; echo 7.2 retired abc1234; } >bases
+	kgit commit -qam 6.12
+	kgit tag -f base
+}
+
+# 6.12 has a variant of "two", a patch of its own, and no "three".
+ported() {
+	pinned
+	tree=$(BASE=6.12 scripts/source/import)
+	kgit am -q "$PWD/patches/a/one.patch"
+	commit two new/dir/two.c $'[6.12: it differs]\n\nAssisted-by: LLM'
+	commit extra "$tests/extra.c" '[6.12: only here]'
+	kgit am -q "$PWD"/patches/{c/four,d/five}.patch
+	BASE=6.12 scripts/export
 }
 
 section() { printf '%s\n' "# Topic: $1" "# Subject: Subject of $1" "${@:2}" ''; }

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Sourced after git.sh by what commits to the git tree KERNEL: refuses one that is not fit for that.
+[ "${KERNEL:-}" ] || die "name the tree to commit to: make ${0##*/} KERNEL=<git tree>"
+user=("${user_git[@]}" -C "$KERNEL" -c core.hooksPath=/dev/null --no-optional-locks)
+
+top=$("${user[@]}" rev-parse --show-toplevel) || die "$KERNEL is not a git tree that can be used"
+[ "$top" -ef "$KERNEL" ] || die "$KERNEL is not the top of a git tree: it lies inside $top"
+"${user[@]}" cat-file -e HEAD:kernel/events/core.c 2>/dev/null ||
+	die "$KERNEL is not a Linux source tree: no kernel/events/core.c is committed in it"
+for state in rebase-apply rebase-merge MERGE_HEAD CHERRY_PICK_HEAD REVERT_HEAD sequencer BISECT_LOG; do
+	[ ! -e "$("${user[@]}" rev-parse --absolute-git-dir)/$state" ] ||
+		die "$KERNEL is in the middle of a git command: 'git status' there says how to finish or abort it"
+done
+edits=$("${user[@]}" status --porcelain --untracked-files=no)
+[ -z "$edits" ] || die "$KERNEL has uncommitted changes: commit or stash them"$'\n'"$(head <<<"$edits")"
+commit_as_user "$KERNEL"
+
+# Print the commits of any release of the series that KERNEL has and has not reverted, newest first.
+# The date, which is before the first release, spares a walk through all of the kernel's history.
+series_commits() {
+	"${user[@]}" log --since=2026-12-01 --topo-order --no-show-signature \
+		--format='%H%x09%ae%x09%s%x09%(trailers:key=Assisted-by,separator=%x20)' |
+		awk -F '\t' -v author="$(git -C / mailinfo /dev/null /dev/null <"${patches[0]}" | sed -n 's/^Email: //p')" '
+		sub(/^Revert "/, "", $3) { reverted[substr($3, 1, length($3) - 1)]++; next }
+		$2 == author && $4 != "" && reverted[$3]-- <= 0 { print $1; reverted[$3] = 0 }'
+}
