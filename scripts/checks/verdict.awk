@@ -97,7 +97,7 @@ function tap(line,    level) {
 		notes = notes "\n    " line
 }
 
-function judge(file,    line, held, splat, finished, rebooted, qemu, before, list, quoted) {
+function judge(file,    line, held, splat, finished, rebooted, qemu, before, list, quoted, lines, n, i) {
 	split("", allowed)
 	label = list = file
 	sub(/(\.log)?$/, ".expected", list)
@@ -110,6 +110,8 @@ function judge(file,    line, held, splat, finished, rebooted, qemu, before, lis
 	program = held = splat = finished = rebooted = qemu = ""
 	while ((getline line < file) > 0) {
 		gsub(/\r/, "", line)
+		if (line !~ /^(@@ qemu .*)?$/)
+			lines[++n] = line
 		# A kernel message can cut a program's line in two.
 		if (match(line, /\[ *[0-9]+\.[0-9][0-9][0-9][0-9][0-9][0-9]\]/)) {
 			held = held substr(line, 1, RSTART - 1)
@@ -151,7 +153,12 @@ function judge(file,    line, held, splat, finished, rebooted, qemu, before, lis
 		fail("kernel splat: " splat)
 	if (program != "")
 		fail(program ": hung or crashed" notes)
-	else if (!reported)
+	else if (!reported && qemu + 0) {
+		fail("the guest could not be made, or did not get to its first test:")
+		# That is enough for what a failed step shows of its own log.
+		for (i = n > 30 ? n - 29 : 1; i <= n; i++)
+			print "    " lines[i]
+	} else if (!reported)
 		fail("no test reported a result")
 	else if (finished != "0")
 		fail("did not get to the end of its tests")
