@@ -65,8 +65,8 @@ kernel_package() {
 		[[ $2 != "$linux_version" && $(release_of "$2") != "$linux_version" ]] ||
 			places_of "${suite_of[$base]}" "${date_of[$base]}"
 		download deb "$1" "$2" "${places[@]}" || return
-		dpkg-deb -x "$tmp/$1"_*.deb "$tmp/deb" && mv "$tmp/deb/usr/src" "$cache/downloads/$1_$version" ||
-			die "cannot unpack $1 $version"
+		dpkg-deb -x "$tmp/$1"_*.deb "$tmp/deb" || die "cannot unpack $1 $version"
+		mv "$tmp/deb/usr/src" "$cache/downloads/$1_$version" || exit
 		rm -r "$tmp/deb" "$tmp/$1"_*.deb
 	fi
 	dir=$cache/downloads/$1_$version

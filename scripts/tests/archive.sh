@@ -19,7 +19,7 @@ with_archives() {
 	sed -i "s,http://[^/]*/archive,file:$www/snapshot," scripts/source/mirror
 	if grep '://' scripts/source/mirror; then return 1; fi
 	sed -i 's,signed-by=\S*,trusted=yes,' scripts/source/apt
-	for suite in trixie{,-security,-backports} bookworm-backports sid experimental; do index $suite; done
+	for suite in trixie{,-security,-backports} bookworm-backports sid experimental; do index "$suite"; done
 	pin 7.3.8 trixie-backports >bases
 }
 
