@@ -5,7 +5,7 @@
 #include "outage.h"
 
 /* Noise is a large part of a cheap cycle, and new events are dear on a stock kernel. */
-#define MANY_ROUNDS	31
+#define MANY_ROUNDS	MAX_ROUNDS
 #define FEW_ROUNDS	3
 
 static void measure(const char *name, enum load_kind kind, int cpu, int events, int rounds)
@@ -22,7 +22,7 @@ int main(void)
 	measure_with_counters(cycle_cpu, "cycle_counter", PLUG_CPU, PLUG_CPU, MANY_ROUNDS);
 	measure("cycle_other", ALONE, OTHER_CPU, 10000, MANY_ROUNDS);
 	measure("cycle_100", ALONE, PLUG_CPU, 100, MANY_ROUNDS);
-	measure("cycle_1000", ALONE, PLUG_CPU, 1000, MANY_ROUNDS / 2);
+	measure("cycle_1000", ALONE, PLUG_CPU, 1000, 15);
 	measure("cycle_10000", ALONE, PLUG_CPU, 10000, FEW_ROUNDS);
 	measure("cycle_cgroups", CGROUPS, PLUG_CPU, LOAD_CGROUPS, FEW_ROUNDS);
 	return 0;

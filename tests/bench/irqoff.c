@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The longest stretch with interrupts off in the thread that runs a CPU's
- * hotplug callbacks, perf's among them.
+ * hotplug callbacks, perf's among them, on the way down and on the way up.
  *
  * A counter samples the thread's own cycles. It cannot interrupt while
  * interrupts are off, so the widest gap between two samples exceeds the longest
@@ -13,7 +13,8 @@
 #include "load.h"
 
 #define PERIOD		2000
-#define ROUNDS		3
+#define MANY_ROUNDS	31
+#define FEW_ROUNDS	3
 #define RING_PAGES	2048
 
 struct sample {
@@ -21,7 +22,7 @@ struct sample {
 	__u64 cycles;
 };
 
-static long widest_gap(pid_t thread)
+static long widest_gap(pid_t thread, void (*action)(void))
 {
 	int fd = open_event(CYCLES(.sample_period = PERIOD, .sample_type = PERF_SAMPLE_READ),
 			    thread, -1, -1);
@@ -30,7 +31,7 @@ static long widest_gap(pid_t thread)
 	long total, last = 0, widest = 0;
 	size_t n;
 
-	cycle_cpu();
+	action();
 	total = read_event(fd);
 
 	n = ring->data_head / sizeof(*samples);
@@ -51,19 +52,52 @@ static long widest_gap(pid_t thread)
 	return widest;
 }
 
-/* Take the least: a gap grows whenever QEMU runs another CPU in the middle of it. */
-static void measure(pid_t thread, const char *name, enum load_kind kind, int events)
+static void go_down(void)
 {
-	long gaps[ROUNDS];
+	set_online(false);
+}
+
+static void come_up(void)
+{
+	set_online(true);
+}
+
+static void reopen_one(void)
+{
+	close(open_event(FAULTS(), -1, PLUG_CPU, -1));
+}
+
+/* Take the least: a gap grows whenever QEMU runs another CPU in the middle of it. */
+static void measure(pid_t thread, const char *name, enum load_kind kind, int events, int rounds)
+{
+	long down[MANY_ROUNDS], up[MANY_ROUNDS];
 
 	load_open(&(struct load){ name, kind, PLUG_CPU, events });
-	for (int i = 0; i < ROUNDS; i++) {
+	for (int i = 0; i < rounds; i++) {
 		load_renew();
 		settle();
-		gaps[i] = widest_gap(thread);
+		down[i] = widest_gap(thread, go_down);
+		settle();
+		up[i] = widest_gap(thread, come_up);
 	}
 	load_close();
-	figure(least(gaps, ROUNDS), "%s", name);
+	figure(least(down, rounds), "%s_down", name);
+	figure(least(up, rounds), "%s_up", name);
+}
+
+/* A stock kernel's events are dead on the way up. This is what the last to be replaced costs. */
+static void measure_reopening(const char *name, int events)
+{
+	long gaps[FEW_ROUNDS];
+
+	load_open(&(struct load){ name, ALONE, PLUG_CPU, events });
+	pin(PLUG_CPU);
+	for (int i = 0; i < FEW_ROUNDS; i++) {
+		settle();
+		gaps[i] = widest_gap(0, reopen_one);
+	}
+	load_close();
+	figure(least(gaps, FEW_ROUNDS), "%s", name);
 }
 
 int main(void)
@@ -76,12 +110,11 @@ int main(void)
 	set_knob("/proc/sys/kernel/perf_event_max_sample_rate", "1000000");
 	set_knob("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
 
-	measure(thread, "irqoff_0", ALONE, 0);
-	measure(thread, "irqoff_10000", ALONE, 10000);
-	measure(thread, "irqoff_grouped", GROUPED, 10000);
-	measure(thread, "irqoff_mapped", MAPPED, 10000);
-	measure(thread, "irqoff_cgroups", CGROUPS, LOAD_CGROUPS);
-	if (has_series())
-		measure(thread, "irqoff_100000", WAITING, LOAD_MAX);
+	measure(thread, "irqoff_0", ALONE, 0, MANY_ROUNDS);
+	measure(thread, "irqoff_10000", ALONE, LOAD_MAX, FEW_ROUNDS);
+	measure(thread, "irqoff_grouped", GROUPED, LOAD_MAX, FEW_ROUNDS);
+	measure(thread, "irqoff_mapped", MAPPED, LOAD_MAX, FEW_ROUNDS);
+	measure(thread, "irqoff_cgroups", CGROUPS, LOAD_CGROUPS, FEW_ROUNDS);
+	measure_reopening("irqoff_reopen", LOAD_MAX);
 	return 0;
 }

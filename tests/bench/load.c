@@ -80,14 +80,6 @@ static void open_all(void)
 	/* This also takes the array's own faults before there are events to slow them. */
 	memset(events, 0, load.events * sizeof(*events));
 
-	if (load.kind == WAITING) {
-		set_online(false);
-		for (int i = 0; i < load.events; i++)
-			events[i].fd = open_event(LOAD_ATTR(.allow_offline = 1), -1, load.cpu, -1);
-		set_online(true);
-		return;
-	}
-
 	pin(load.cpu);
 	if (load.kind == CGROUPS) {
 		for (int i = 0; i < load.events; i++)

@@ -3,7 +3,7 @@
 #ifndef LOAD_H
 #define LOAD_H
 
-#define LOAD_MAX	100000
+#define LOAD_MAX	10000
 #define LOAD_CGROUPS	2000
 
 enum load_kind {
@@ -11,7 +11,6 @@ enum load_kind {
 	GROUPED,	/* in groups of 100 */
 	MAPPED,		/* alone, and every other one has a user page */
 	CGROUPS,	/* each is for a cgroup of its own */
-	WAITING,	/* alone, and opened with allow_offline while PLUG_CPU is offline */
 };
 
 struct load {

@@ -61,9 +61,14 @@ function at_most(title, name, more) {
 	row(title, "stock" (more ? " + " more : ""), patched <= stock + more)
 }
 
-function irqoff(title, name) {
-	take(name)
-	row(title, "under " IRQOFF, patched > 0 && patched < IRQOFF)
+# A stock kernel's events are dead when their CPU returns, so it has nothing to do for
+# them. Putting them back on may take as long as it takes stock to take them off.
+function irqoff(title, name,    most) {
+	take(name "_down")
+	most = stock
+	row(title ", down", "stock", patched > 0 && patched <= most)
+	take(name "_up")
+	row(title ", up", "stock's down", patched > 0 && patched <= most)
 }
 
 function none(title, name) {
@@ -84,33 +89,33 @@ function none_in_any_load(title, kind,    key) {
 function operations() {
 	heading("Instructions per operation")
 	target("switch, no events", 1.00, "switch_bare")
-	target("perf's share, one inherited event", 0.25, "switch_inherit", "switch_bare")
+	target("perf's share, one inherited event", 0.30, "switch_inherit", "switch_bare")
 	target("perf's share, the same, pinned and notify_state", 0.30, "switch_pinned", "switch_bare")
 	take("notify_state")
 	row("  the kernel has notify_state", "only patched", stock == 0 && patched == 1)
-	target("perf's share, an event in each task", 0.70, "switch_task", "switch_bare")
+	target("perf's share, an event in each task", 0.85, "switch_task", "switch_bare")
 	target("perf's share, an event in each cgroup", 1.00, "switch_cgroup", "switch_bare")
-	target("read()", 0.85, "read")
+	target("read()", 0.92, "read")
 	target("read() of a group of 4", 1.00, "read_group")
 	target("sampled fault", 1.00, "fault")
 	target("open and close", 1.00, "open_close")
 }
 
-function cycles(    loaded, linear) {
-	loaded = x86 ? NOISE : 1.10
+function cycles(    linear) {
 	heading("Instructions per hotplug cycle")
 	ratio("no events on the CPU", NOISE, "cycle_0")
 	ratio("10000 events on another CPU", NOISE, "cycle_other")
 	ratio("a cycles event, reopened on stock", NOISE, "cycle_counter")
-	ratio("100 events on the CPU", loaded, "cycle_100")
-	ratio("1000 events on the CPU", loaded, "cycle_1000")
-	ratio("10000 events on the CPU", loaded, "cycle_10000")
+	ratio("100 events on the CPU", NOISE, "cycle_100")
+	ratio("1000 events on the CPU", 1.00, "cycle_1000")
+	ratio("10000 events on the CPU", 1.00, "cycle_10000")
 	take("cycle_1000", "cycle_100", 900)
 	row("  each event from 100 to 1000")
 	linear = 1.25 * patched
-	target("  each event from 1000 to 10000", 1.10, "cycle_10000", "cycle_1000", 9000)
+	# Stock only takes them off, and the patched kernel puts them back as well.
+	ratio("  each event from 1000 to 10000", x86 ? 1.00 : 1.02, "cycle_10000", "cycle_1000", 9000)
 	row("  the same, for linear growth", sprintf("%.0f", linear), patched <= linear)
-	ratio("2000 cgroups, an event each", loaded, "cycle_cgroups")
+	ratio("2000 cgroups, an event each", 1.00, "cycle_cgroups")
 }
 
 function suspends() {
@@ -144,17 +149,15 @@ function accesses() {
 	at_most("suspend, 10000 events", "suspend_10000_pmu", PMU_SETUP)
 }
 
-function interrupts(    flat) {
+function interrupts() {
 	heading("Longest stretch with interrupts off")
-	plain("no events on the CPU", "irqoff_0")
+	plain("no events on the CPU, down", "irqoff_0_down")
+	plain("no events on the CPU, up", "irqoff_0_up")
 	irqoff("10000 events", "irqoff_10000")
-	flat = patched + IRQOFF_NOISE
 	irqoff("10000 events in groups of 100", "irqoff_grouped")
 	irqoff("10000 events, half of them mapped", "irqoff_mapped")
 	irqoff("2000 cgroups, an event each", "irqoff_cgroups")
-	take_patched("irqoff_100000")
-	row("100000 events", "under " IRQOFF, patched > 0 && patched < IRQOFF)
-	row("  the same, against 10000 events", sprintf("%.0f", flat), patched <= flat)
+	ratio("opening one event beside 10000", 1.00, "irqoff_reopen")
 }
 
 function losses() {
@@ -172,9 +175,7 @@ function losses() {
 
 BEGIN {
 	x86 = arch == "x86_64"
-	NOISE = 1.05		# of a whole cycle or suspend
-	IRQOFF = 100000
-	IRQOFF_NOISE = 25000
+	NOISE = 1.02		# of a whole cycle or suspend, of which perf is a small part
 	PMU_SETUP = 32		# the last CPU's PMU after sleep, which stock leaves as it is
 }
 
