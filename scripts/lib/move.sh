@@ -28,8 +28,9 @@ open_move() {
 	mkdir -p "$cache/rr-cache" "$tree/.git/stops"
 	ln -s "$cache/rr-cache" "$tree/.git/"
 	kgit config rerere.autoUpdate true
-	# With all of the kernel checked out, each patch would take five times as long.
-	kgit diff --name-only old-base old | sed -n 's,/[^/]*$,,p' | sort -u | kgit sparse-checkout set --sparse-index --stdin
+	# Each patch is quicker with few files checked out. A directory brings the files of those above it.
+	kgit diff --name-only old-base old | sed -n 's,/[^/]*$,/,p' | sort -ru | awk 'index(last, $0) != 1; { last = $0 }' |
+		kgit sparse-checkout set --sparse-index --stdin
 	kgit checkout -q -b series base
 }
 

@@ -18,15 +18,20 @@ release_id() {
 	list_files "$1" | (cd "$1" && pwd && { xargs -0 stat -c '%n %s %y' 2>&1 || true; }) | sum
 }
 
-# commit_files DIR REF: commit those files as REF, on top of the base if $tree has one.
-commit_files() (
-	[ -e "$tree/.git" ] || { git init -q -b series "$tree" && kgit config gc.auto 0 && kgit config core.compression 1 &&
-		echo '/.build-*' >>"$tree/.git/info/exclude"; } || exit
-	export GIT_INDEX_FILE=$1.index
-	parent=$(kgit rev-parse -q --verify base) || true
-	git -C "$1" --git-dir="$tree/.git" add -Af &&
-		kgit update-ref "$2" "$(new_commit -m "Linux $(version_of "$1")" ${parent:+-p "$parent"} "$(kgit write-tree)")"
-)
+# commit_files DIR REF: commit those files as REF, on top of the base. If there is no $tree yet, DIR becomes it.
+commit_files() {
+	local parent
+	if [ -e "$tree/.git" ]; then
+		local -x GIT_INDEX_FILE=$1.index
+		parent=$(kgit rev-parse -q --verify base) || true
+		git -C "$1" --git-dir="$tree/.git" add -Af &&
+			kgit update-ref "$2" "$(new_commit -m "Linux $(version_of "$1")" ${parent:+-p "$parent"} "$(kgit write-tree)")"
+	else
+		git init -q -b series "$1" && git -C "$1" config gc.auto 0 && git -C "$1" config core.compression 1 &&
+			echo '/.build-*' >>"$1/.git/info/exclude" && tree=$1 commit_files "$@" && mv "$1.index" "$1/.git/index" &&
+			git -C "$1" update-ref HEAD "$2" && mkdir -p "${tree%/*}" && mv -T "$1" "$tree"
+	fi
+}
 
 unpack_and_commit() {
 	local dir=$tmp/release
