@@ -21,6 +21,7 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 export GIT_COMMITTER_NAME=build GIT_COMMITTER_EMAIL=build@localhost
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS
 kgit() { git -C "$tree" "$@"; }
+subject() { kgit log -1 --format=%s "$1"; }
 new_commit() { GIT_AUTHOR_NAME=build GIT_AUTHOR_EMAIL=build GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' kgit commit-tree "$@"; }
 
 # borrow DIR COMMIT: set "tree" to a scratch repository with no files, which
@@ -51,6 +52,17 @@ git config --global user.email you@example.org"
 	ident=${ident#*<}
 	GIT_COMMITTER_EMAIL=${ident%>*}
 	am_options=()
+}
+
+# series_commits DIR: print the commits of any release of the series that a user's tree has and has not reverted,
+# newest first. A link to a mail marks one that upstream has taken. The date is before the first release.
+series_commits() {
+	"${user_git[@]}" -C "$1" log --since=2026-12-01 --topo-order --no-show-signature \
+		--format='%H%x09%ae%x09%s%x09%(trailers:separator=%x20,unfold)' |
+		awk -F '\t' -v author="$(git -C / mailinfo /dev/null /dev/null <"${patches[0]}" | sed -n 's/^Email: //p')" '
+		sub(/^Revert "/, "", $3) { reverted[substr($3, 1, length($3) - 1)]++; next }
+		$2 != author || $4 !~ /Assisted-by/ || $4 ~ /patch\.msgid\.link/ { next }
+		reverted[$3]-- <= 0 { print $1; reverted[$3] = 0 }'
 }
 
 synced() { kgit rev-parse -q --verify refs/synced || kgit rev-parse base; }
@@ -102,7 +114,7 @@ apply() {
 		git -C "$am" am -q "${am_options[@]}" "$patch" >"$tmp/am.log" 2>&1 && continue
 		failed_hunks "$patch" >&2
 		kgit worktree remove --force "$am"
-		die "patches/${patch##*/patches/} does not apply to $(kgit log -1 --format=%s base)"
+		die "patches/${patch##*/patches/} does not apply to $(subject base)"
 	done
 	git -C "$am" fast-export --no-data --reference-excluded-parents "$stub..HEAD" |
 		sed "s/^from $stub\$/from $(kgit rev-parse base)/" | git -C "$am" fast-import --quiet --force
@@ -119,7 +131,7 @@ without_fuzz() (
 	kgit checkout-index -a --prefix="$dir/"
 	for file in "${@:3}"; do
 		patch -d "$dir" -p1 -F0 -fs --no-backup-if-mismatch <"$file" >&2 ||
-			die "patches/${file##*/patches/} does not apply to $(kgit log -1 --format=%s base) without fuzz"
+			die "patches/${file##*/patches/} does not apply to $(subject base) without fuzz"
 	done
 	kgit --work-tree="$dir" add -Af
 	diff <(kgit ls-files --format '%(objectname) %(path)') \

@@ -46,18 +46,18 @@ start_move() {
 
 rebasing() { [ -e "$tree/.git/rebase-merge" ]; }
 unmerged() { kgit diff --name-only --diff-filter=U; }
-last_step() { tail -n 1 "$tree/.git/rebase-merge/done"; }
+stopped_at() { tail -n 1 "$tree/.git/rebase-merge/done" | cut -d ' ' -f 2; }
 
 go_on() {
 	local log=$tree/.git/log commit
 	GIT_EDITOR=true kgit rebase "$@" >"$log" 2>&1 || true
 	rebasing || { finish_move; return; }
-	read -r _ commit _ < <(last_step)
+	commit=$(stopped_at)
 	if grep 'using previous resolution' "$log" >&2 && [[ ! $(unmerged) && ! -e $tree/.git/stops/$commit ]]; then
 		go_on --continue
 		return
 	fi
-	say "Stopped on $(kgit log -1 --format=%s base), with $(grep -c . "$tree/.git/rebase-merge/git-rebase-todo") steps to go, at:"
+	say "Stopped on $(subject base), with $(grep -c . "$tree/.git/rebase-merge/git-rebase-todo") steps to go, at:"
 	kgit log -1 --format='    %s' "$commit" >&2
 	grep -aE '^(CONFLICT|fatal|error: [^c])' "$log" | cat - "$tree/.git/stops/$commit"* >&2 || true
 	die "patches/ is unchanged. Edit the files in $tree, then run one of:
@@ -70,8 +70,8 @@ finish_move() {
 	local name pin arch status=0
 	kgit rev-parse -q --verify finished >/dev/null || die "the rebase in $tree did not finish; see $tree/.git/log, and then: $make ABORT=1"
 	name=$(kgit config move.base) pin=$(kgit config move.pin || true)
-	[[ $(inputs "$name") = "$(kgit config move.inputs)" || ${FORCE:-0} = 1 ]] ||
-		die "patches/ has changed during the move. To overwrite it: $make CONTINUE=1 FORCE=1"
+	[ "$(inputs "$name")" = "$(kgit config move.inputs)" ] ||
+		die "patches/ has changed during the move. Undo that, or else give up, with $make ABORT=1, and start again"
 	cp "$repo/bases" "$tmp/bases"
 	[ -z "$pin" ] || plain "$tmp/bases" | awk -v base="$name." -v pin="$pin" \
 		'index($1 ".", base) != 1 { print; next } !done++ { print pin } END { if (!done) print pin }' >"$repo/bases"
@@ -108,13 +108,13 @@ resume_move() {
 	elif ! rebasing; then
 		finish_move
 	elif [ "${SKIP:-0}" = 1 ]; then
-		# At these two stops the patch has been committed. What port would fold into it goes too.
-		[ ! -e "$tree/.git/rebase-merge/amend" ] || kgit reset -q --hard HEAD~
+		# At some of port's stops, the patch has been committed already.
+		[ "$(subject HEAD)" != "$(subject "$(stopped_at)")" ] || kgit reset -q --hard HEAD~
 		rm -f "$tree"/.git/rebase-merge/{amend,current-fixups,message-*}
-		sed -i '1 { /^fixup /d }' "$tree/.git/rebase-merge/git-rebase-todo"
 		go_on --skip
 	else
 		! { kgit diff --check HEAD || true; } | grep 'conflict marker' >&2 || die "resolve the conflicts in $tree first"
+		! kgit status --porcelain | grep -E '^(DU|UD)' >&2 || die "only one side has those files: use 'git rm' or 'git add' on them"
 		kgit add -A --sparse
 		go_on --continue
 	fi

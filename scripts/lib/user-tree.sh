@@ -15,13 +15,3 @@ done
 edits=$("${user[@]}" status --porcelain --untracked-files=no)
 [ -z "$edits" ] || die "$KERNEL has uncommitted changes: commit or stash them"$'\n'"$(head <<<"$edits")"
 commit_as_user "$KERNEL"
-
-# Print the commits of any release of the series that KERNEL has and has not reverted, newest first.
-# The date, which is before the first release, spares a walk through all of the kernel's history.
-series_commits() {
-	"${user[@]}" log --since=2026-12-01 --topo-order --no-show-signature \
-		--format='%H%x09%ae%x09%s%x09%(trailers:key=Assisted-by,separator=%x20)' |
-		awk -F '\t' -v author="$(git -C / mailinfo /dev/null /dev/null <"${patches[0]}" | sed -n 's/^Email: //p')" '
-		sub(/^Revert "/, "", $3) { reverted[substr($3, 1, length($3) - 1)]++; next }
-		$2 == author && $4 != "" && reverted[$3]-- <= 0 { print $1; reverted[$3] = 0 }'
-}
