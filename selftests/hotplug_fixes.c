@@ -39,6 +39,22 @@ TEST_F(hotplug, only_a_live_leader_takes_members)
 	EXPECT_EQ(-ENODEV, event_open(&FAULTS_ATTR(), -1, self->cpu, leader));
 }
 
+/* Whether or not a software leader outlasts its CPU, a member that it accepts has to count. */
+TEST_F(hotplug, software_leader_takes_only_members_that_count)
+{
+	int leader = event_open(&FAULTS_ATTR(), -1, self->cpu, -1), member;
+
+	ASSERT_LE(0, leader);
+	ASSERT_EQ(0, cpu_cycle(self->cpu));
+	member = event_open(&FAULTS_ATTR(), -1, self->cpu, leader);
+	if (member == -ENODEV)
+		return;
+
+	ASSERT_LE(0, member);
+	ASSERT_EQ(0, make_faults_on(self->cpu, 10));
+	EXPECT_LE(10, event_count(member));
+}
+
 TEST_F(hotplug, scoped_events_move_as_they_are)
 {
 	struct perf_event_attr attr;
