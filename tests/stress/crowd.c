@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events that fill hotplug's batches: see crowd.h. */
+/* Many software events on one CPU: see crowd.h. */
 #include <unistd.h>
 
 #include "crowd.h"
 #include "times.h"
 
-/* The kernel's PERF_HOTPLUG_BATCH. */
-#define BATCH	64
+#define MIN_SIZE	64
 
-static struct event crowd[3 * BATCH];
+static struct event crowd[3 * MIN_SIZE];
 static struct group groups[ARRAY_SIZE(crowd)];
 static int size;
 
 void crowd_open(int cpu)
 {
-	/* A batch can then end anywhere among the workers' events. */
-	size = BATCH + below(2 * BATCH);
+	size = MIN_SIZE + below(2 * MIN_SIZE);
 	for (int i = 0; i < size; i++) {
 		crowd[i] = (struct event){
 			.name = "crowd",

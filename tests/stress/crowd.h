@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* So many software events on one CPU that hotplug schedules them in batches. */
+/* So many software events on one CPU that hotplug takes a while to schedule them. */
 #ifndef STRESS_CROWD_H
 #define STRESS_CROWD_H
 
