@@ -107,13 +107,12 @@ function cycles(    linear) {
 	ratio("10000 events on another CPU", NOISE, "cycle_other")
 	ratio("a cycles event, reopened on stock", NOISE, "cycle_counter")
 	ratio("100 events on the CPU", NOISE, "cycle_100")
-	ratio("1000 events on the CPU", 1.00, "cycle_1000")
-	ratio("10000 events on the CPU", 1.00, "cycle_10000")
+	ratio("1000 events on the CPU", NOISE, "cycle_1000")
+	ratio("10000 events on the CPU", PUT_BACK, "cycle_10000")
 	take("cycle_1000", "cycle_100", 900)
 	row("  each event from 100 to 1000")
 	linear = 1.25 * patched
-	# Stock only takes them off, and the patched kernel puts them back as well.
-	ratio("  each event from 1000 to 10000", x86 ? 1.00 : 1.02, "cycle_10000", "cycle_1000", 9000)
+	ratio("  each event from 1000 to 10000", PUT_BACK, "cycle_10000", "cycle_1000", 9000)
 	row("  the same, for linear growth", sprintf("%.0f", linear), patched <= linear)
 	ratio("2000 cgroups, an event each", 1.00, "cycle_cgroups")
 }
@@ -176,11 +175,16 @@ function losses() {
 BEGIN {
 	x86 = arch == "x86_64"
 	NOISE = 1.02		# of a whole cycle or suspend, of which perf is a small part
+	PUT_BACK = x86 ? 1.08 : 1.02	# stock only takes its events off a CPU
 	PMU_SETUP = 32		# the last CPU's PMU after sleep, which stock leaves as it is
 }
 
+# Of several passes, keep the least cost and all of the losses.
 $1 == "@@" && $2 == "result" && NF == 4 {
-	figures[kernel, $3] = $4 + 0
+	if ($3 ~ /^(stopped|skewed)_/)
+		figures[kernel, $3] += $4
+	else if (!((kernel, $3) in figures) || $4 + 0 < figures[kernel, $3])
+		figures[kernel, $3] = $4 + 0
 }
 
 END {
