@@ -72,6 +72,7 @@ finish_move() {
 	name=$(kgit config move.base) pin=$(kgit config move.pin || true)
 	[ "$(inputs "$name")" = "$(kgit config move.inputs)" ] ||
 		die "patches/ has changed during the move. Undo that, or else give up, with $make ABORT=1, and start again"
+	! kgit log --format=%s --grep='^<<<<<<< ' base.. | grep . >&2 || die "that changelog has conflict markers: reword it in $tree, then: $make CONTINUE=1"
 	cp "$repo/bases" "$tmp/bases"
 	[ -z "$pin" ] || plain "$tmp/bases" | awk -v base="$name." -v pin="$pin" \
 		'index($1 ".", base) != 1 { print; next } !done++ { print pin } END { if (!done) print pin }' >"$repo/bases"
