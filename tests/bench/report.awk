@@ -107,7 +107,7 @@ function cycles(    linear) {
 	ratio("10000 events on another CPU", NOISE, "cycle_other")
 	ratio("a cycles event, reopened on stock", NOISE, "cycle_counter")
 	ratio("100 events on the CPU", NOISE, "cycle_100")
-	ratio("1000 events on the CPU", NOISE, "cycle_1000")
+	ratio("1000 events on the CPU", x86 ? 1.03 : 1.00, "cycle_1000")
 	ratio("10000 events on the CPU", PUT_BACK, "cycle_10000")
 	take("cycle_1000", "cycle_100", 900)
 	row("  each event from 100 to 1000")
@@ -175,7 +175,7 @@ function losses() {
 BEGIN {
 	x86 = arch == "x86_64"
 	NOISE = 1.02		# of a whole cycle or suspend, of which perf is a small part
-	PUT_BACK = x86 ? 1.08 : 1.02	# stock only takes its events off a CPU
+	PUT_BACK = x86 ? 1.08 : 1.03	# stock only takes its events off a CPU
 	PMU_SETUP = 32		# the last CPU's PMU after sleep, which stock leaves as it is
 }
 
