@@ -101,7 +101,7 @@ resume_move() {
 	[ ${#moves[@]} = 1 ] || die "name the move with BASE=: ${moves[*]##*-}"
 	tree=${moves[0]}
 	if [ "${ABORT:-0}" = 1 ]; then
-		kgit rerere
+		kgit rerere &>/dev/null
 		rm -rf "$cache/abandoned"
 		mv "$tree" "$cache/abandoned"
 		say "Nothing was changed. The tree of the move is now $cache/abandoned"
