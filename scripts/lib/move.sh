@@ -89,7 +89,8 @@ finish_move() {
 	tree=$("$scripts/tree") && "$scripts/deps" "${arches[@]}" || status=1
 	for arch in "${arches[@]}"; do [ $status != 0 ] || compile_touched "$arch" || status=1; done
 	cat "$base_cache/logs/move.log"
-	[ $status = 0 ] || die "the series has been moved, but it does not compile. Mend it in the tree, then: make export BASE=$base"
+	[ $status = 0 ] || die "the series has been moved, but it does not compile: the error is above the report.
+Mend it in the tree, then: make export BASE=$base"
 	say "The series of $base is on $linux_version, and compiles for ${arches[*]}. Read the above, then: make test BASE=$base"
 }
 
