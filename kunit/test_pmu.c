@@ -137,6 +137,7 @@ static void test_pmu_start(struct perf_event *event, int flags)
 	local64_set(&hwc->prev_count, NO_BASELINE);
 	test_pmu_update(event, TEST_PMU_START);
 	hwc->state = 0;
+	test_pmu_aux_start(event);
 	perf_event_update_userpage(event);
 }
 

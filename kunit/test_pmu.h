@@ -14,7 +14,8 @@
 #define TEST_PMU_SIBLING	BIT_ULL(0)
 #define TEST_PMU_SCHED_TASK	BIT_ULL(1)
 #define TEST_PMU_BUFFERED	BIT_ULL(2)
-#define TEST_PMU_CONFIG_MASK	GENMASK_ULL(2, 0)
+#define TEST_PMU_FILL_AUX	BIT_ULL(3)
+#define TEST_PMU_CONFIG_MASK	GENMASK_ULL(3, 0)
 
 enum test_pmu_id {
 	TEST_PMU_HOTPLUG,
@@ -65,6 +66,7 @@ bool test_pmu_step(struct test_pmu *tp);
 struct pt_regs *test_pmu_regs(struct pt_regs *scratch);
 
 /* test_pmu_aux.c */
+void test_pmu_aux_start(struct perf_event *event);
 void test_pmu_aux_setup(struct pmu *pmu);
 
 /* test_pmu_fail.c */

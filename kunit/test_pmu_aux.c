@@ -40,6 +40,15 @@ static int test_pmu_aux_output_match(struct perf_event *aux_event)
 	return aux_event->pmu->setup_aux == test_pmu_setup_aux;
 }
 
+/* A run that ends with no room left, but has lost nothing. */
+void test_pmu_aux_start(struct perf_event *event)
+{
+	struct perf_output_handle handle;
+
+	if ((event->attr.config & TEST_PMU_FILL_AUX) && perf_aux_output_begin(&handle, event))
+		perf_aux_output_end(&handle, handle.size);
+}
+
 void test_pmu_aux_setup(struct pmu *pmu)
 {
 	if (!(pmu->capabilities & PERF_PMU_CAP_AUX_OUTPUT))

@@ -254,6 +254,7 @@ TEST_F_TIMEOUT(scope, moves_with_members_that_count_the_same_anywhere, TIME_LIMI
 
 	ASSERT_LE(0, clock);
 	ASSERT_LE(0, event_open(&DUMMY_ATTR(), -1, self->last, m.fd));
+	ASSERT_LE(0, event_open(&TSC_ATTR(), -1, self->last, m.fd));
 	ASSERT_EQ(0, cpu_offline(self->last));
 	EXPECT_COUNTING(&m);
 	EXPECT_TRUE(counts_within(clock, PATIENCE));

@@ -187,6 +187,51 @@ TEST_F(clock, starts_again_as_a_member_of_a_software_group)
 	}
 }
 
+/* The clock is throttled for most of the time, so most rounds close it then. */
+TEST_F(clock, lets_its_member_start_again_when_it_is_closed)
+{
+	int leader, member, cpu = home_cpu();
+	long long before;
+
+	for (int round = 0; round < 5; round++) {
+		leader = event_open(&SAMPLING_CLOCK(), -1, cpu, -1);
+		member = event_open(&FAULTS_ATTR(), -1, cpu, leader);
+		ASSERT_EQ(0, spin_on(cpu, 15));
+		ASSERT_EQ(0, close(leader));
+		ASSERT_EQ(0, spin_on(cpu, 50));
+
+		before = event_count(member);
+		ASSERT_EQ(0, make_faults(100));
+		EXPECT_LE(before + 100, event_count(member));
+		ASSERT_EQ(0, close(member));
+	}
+}
+
+/* Nothing reads the member until the end, and it counts for a period in each round. */
+TEST_F(clock, keeps_the_count_of_an_energy_member)
+{
+	struct perf_event_attr energy = EVENT_ATTR(pmu_type("power"), 0x2);
+	struct perf_event_attr clock = SAMPLING_CLOCK(.disabled = 1);
+	int leader, member, alone, cpu = home_cpu();
+	struct reading reading;
+	long long expected;
+	struct ring ring;
+
+	if (pmu_type("power") < 0)
+		SKIP(return, "needs the power PMU");
+	leader = event_open(&clock, -1, cpu, -1);
+	member = event_open(&energy, -1, cpu, leader);
+	ASSERT_EQ(0, ring_map(&ring, leader, 4));
+	alone = event_open(&energy, -1, cpu, -1);
+	ASSERT_EQ(0, event_ioctl(leader, PERF_EVENT_IOC_ENABLE, 0));
+	ASSERT_LT(0, spin_throttled(&ring));
+	ASSERT_EQ(0, event_ioctl(leader, PERF_EVENT_IOC_DISABLE, 0));
+
+	ASSERT_EQ(0, event_read(leader, &reading));
+	expected = (double)event_count(alone) * reading.count / reading.enabled;
+	EXPECT_LT(expected / 2, event_count(member));
+}
+
 /* Cycles for each microsecond of the clock, in a group of those two. */
 static long long cycles_per_us(int leader)
 {

@@ -51,6 +51,7 @@
  * until the event leaves the PMU. PERF_SAMPLE_ADDR is the producer's thread id.
  */
 #define TEST_PMU_BUFFERED	0x4
+#define TEST_PMU_FILL_AUX	0x8	/* each start takes all the room in its AUX area */
 
 #define TEST_PMU_DEBUGFS	"/sys/kernel/debug/perf_test_pmu"
 #define TEST_PMU_SYSFS		"/sys/bus/event_source/devices"

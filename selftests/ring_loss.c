@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What does not fit into a ring buffer, or an AUX area, is lost in a way that shows. */
+#include <sys/mman.h>
+
+#include "bpf_prog.h"
+#include "hotplug.h"
+#include "test_pmu.h"
+
+struct lost_record {
+	struct perf_event_header header;
+	__u64 id, lost;
+};
+
+/* Of an event that has PERF_FORMAT_LOST alone. */
+static long long lost_samples(int fd)
+{
+	__u64 values[2];
+
+	return read(fd, values, sizeof(values)) == sizeof(values) ? values[1] : -ENODATA;
+}
+
+/* Enables @fd for just @n faults. */
+static int count_faults(int fd, int n)
+{
+	return prefault() ?: event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) ?: make_faults(n) ?:
+	       event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* The ring holds a record of @lost losses, a sample, and nothing else. */
+static void expect_loss(struct __test_metadata *_metadata, struct ring *ring, __u64 lost)
+{
+	struct lost_record *record = (void *)ring_next(ring);
+
+	ASSERT_NE(NULL, record);
+	ASSERT_EQ(PERF_RECORD_LOST, record->header.type);
+	EXPECT_EQ(lost, record->lost);
+	EXPECT_EQ(1, ring_count(ring, PERF_RECORD_SAMPLE));
+}
+
+TEST(full_ring_counts_what_it_drops)
+{
+	int fd = event_open(&FAULTS_ATTR(.sample_period = 1, .sample_type = PERF_SAMPLE_IP,
+					 .read_format = PERF_FORMAT_LOST, .disabled = 1),
+			    0, -1, -1);
+	int kept, faults = getpagesize() / 8;
+	struct ring ring;
+
+	ASSERT_EQ(0, ring_map(&ring, fd, 1));
+	ASSERT_EQ(0, count_faults(fd, faults));
+	kept = ring_count(&ring, PERF_RECORD_SAMPLE);
+	EXPECT_GT(faults, kept);
+	EXPECT_EQ(faults - kept, lost_samples(fd));
+
+	ASSERT_EQ(0, count_faults(fd, 1));
+	expect_loss(_metadata, &ring, faults - kept);
+}
+
+#define OVERSIZE	70000
+
+/* Has a program write one sample of @size bytes to the event in @events. */
+static int write_sample(int events, int size)
+{
+	union bpf_attr attr = { .map_type = BPF_MAP_TYPE_ARRAY, .key_size = sizeof(__u32),
+				.value_size = size, .max_entries = 1 };
+	int data = sys_bpf(BPF_MAP_CREATE, &attr);
+	const struct bpf_insn insns[] = {
+		/* bpf_perf_event_output(ctx, events, BPF_F_CURRENT_CPU, data, size) */
+		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_2, BPF_PSEUDO_MAP_FD, 0, events },
+		{ 0 },
+		{ BPF_ALU | BPF_MOV | BPF_K, BPF_REG_3, 0, 0, -1 },
+		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_4, BPF_PSEUDO_MAP_VALUE, 0, data },
+		{ 0 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_5, 0, 0, size },
+		{ BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_output },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 0 },
+		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
+	};
+	int prog = load_prog(BPF_PROG_TYPE_PERF_EVENT, insns, ARRAY_SIZE(insns));
+	int trigger = event_open(&FAULTS_ATTR(.sample_period = 1, .disabled = 1), 0, -1, -1);
+
+	if (prog < 0)
+		return prog;
+	return event_ioctl(trigger, PERF_EVENT_IOC_SET_BPF, prog) ?: count_faults(trigger, 1);
+}
+
+TEST(sample_of_over_64k_is_lost_whole)
+{
+	int fd, events, cpu = home_cpu();
+	struct ring ring;
+
+	SKIP_IF(return, root_missing() ?: bpf_missing());
+	fd = event_open(&BPF_OUTPUT_ATTR(.read_format = PERF_FORMAT_LOST), -1, cpu, -1);
+	ASSERT_EQ(0, ring_map(&ring, fd, 64));
+	events = output_map(cpu, fd);
+	ASSERT_LE(0, events);
+
+	ASSERT_EQ(0, write_sample(events, OVERSIZE));
+	EXPECT_EQ(1, lost_samples(fd));
+	ASSERT_EQ(0, write_sample(events, 8));
+	expect_loss(_metadata, &ring, 1);
+}
+
+struct aux_record {
+	struct perf_event_header header;
+	__u64 offset, size, flags;
+};
+
+static struct aux_record *start_again(int fd, struct ring *ring)
+{
+	if (event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) || event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0))
+		return NULL;
+	return (void *)ring_next(ring);
+}
+
+TEST(aux_area_that_is_full_at_the_start_is_reported)
+{
+	struct perf_event_attr attr;
+	struct aux_record *record;
+	struct ring ring;
+	int fd;
+
+	if (!test_pmu_present())
+		SKIP(return, TEST_PMU_MISSING);
+	attr = test_pmu_attr(TEST_PMU_AUX, TEST_PMU_FILL_AUX);
+	attr.disabled = 1;
+	fd = event_open(&attr, -1, home_cpu(), -1);
+	ASSERT_EQ(0, ring_map(&ring, fd, 1));
+	ring.page->aux_offset = 2 * getpagesize();
+	ring.page->aux_size = getpagesize();
+	ASSERT_NE(MAP_FAILED, mmap(NULL, ring.page->aux_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+				   fd, ring.page->aux_offset));
+
+	for (int round = 0; round < 2; round++) {
+		record = start_again(fd, &ring);
+		ASSERT_NE(NULL, record);
+		EXPECT_LT(0, record->size);
+		EXPECT_EQ(0, record->flags);
+
+		record = start_again(fd, &ring);
+		ASSERT_NE(NULL, record);
+		EXPECT_EQ(PERF_RECORD_AUX, record->header.type);
+		EXPECT_EQ(PERF_AUX_FLAG_TRUNCATED, record->flags);
+
+		ring.page->aux_tail = ring.page->aux_head;
+	}
+}
+
+TEST_HARNESS_MAIN
