@@ -202,7 +202,7 @@ function judge(file,    line, held, splat, finished, rebooted, qemu, before, lis
 
 BEGIN {
 	SPLAT = "BUG[: ]|WARNING|INFO: |Oops|Kernel panic|UBSAN|Call [Tt]race|cut here|" \
-		"Internal error|Unable to handle|general protection|list_(add|del) "
+		"Internal error|Unable to handle|general protection|list_(add|del) |unchecked MSR access error"
 	passed = failed = skipped = 0
 	for (i = 1; i < ARGC; i++)
 		judge(ARGV[i])
