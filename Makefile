@@ -56,7 +56,7 @@ make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOF
 BASE=<version>            another kernel than 7.3, such as 6.12; see docs/bases.md
 SET=stable|promise|all    only the fixes for stable, only the kernel code of the promise, or everything
 ARCH=<name>               one of arm64, x86_64, riscv and powerpc
-MACHINE=intel|hybrid|amd  the CPUs of the x86 guest
+MACHINE=<name>            the x86 guest: intel, hybrid, intel-vm, amd, amd-v2 or no-pmu
 SLEEP=disk                hibernation in place of suspend to RAM, on x86 (slow)
 FILTER=<name>             one test program, <program>:<test>, or KUnit suite
 TOPIC=<name>              test a kernel with only that topic and what it needs
