@@ -240,4 +240,32 @@ TEST_F(throttled, sampling_starts_again)
 	EXPECT_LE(5, throttles);
 }
 
+/* Both overflow in one interrupt, and the first one's sample stops the second. */
+TEST_F(throttled, group_that_overflows_together_starts_again)
+{
+	struct perf_event_attr attr = CYCLES_ATTR(.sample_period = 1000, .disabled = 1);
+	int fd = event_open(&attr, -1, home_cpu(), -1);
+	__u64 deadline = now_ns() + PHASE_NS;
+	int warnings = knob_read_int("/sys/kernel/warn_count");
+	int throttles = 0;
+	struct ring ring;
+
+	SKIP_IF(return, hw_pair_missing());
+	ASSERT_LE(0, fd);
+	attr.disabled = 0;
+	ASSERT_LE(0, event_open(&attr, -1, home_cpu(), fd));
+	ASSERT_EQ(0, ring_map(&ring, fd, 4));
+	ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+
+	while (throttles < 5 && now_ns() < deadline) {
+		ASSERT_EQ(0, spin_on(home_cpu(), 5));
+		throttles += ring_count(&ring, PERF_RECORD_THROTTLE);
+	}
+	close(fd);
+	EXPECT_EQ(warnings, knob_read_int("/sys/kernel/warn_count"));
+	if (!throttles)
+		SKIP(return, "the PMU does not sample fast enough to be throttled");
+	EXPECT_LE(5, throttles);
+}
+
 TEST_HARNESS_MAIN

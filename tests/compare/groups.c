@@ -158,3 +158,16 @@ SCENARIO(pinned)
 	IOCTL(last, ENABLE, 0);
 	look("room");
 }
+
+SCENARIO(refused_change)
+{
+	struct event *on = ADD("on", WATCH, ON_TASK, NULL, .disabled = 1);
+	struct event *off = ADD("off", WATCH, ON_TASK, NULL);
+	struct perf_event_attr attr = EVENT_ATTR(PERF_TYPE_BREAKPOINT, 0);
+
+	IOCTL(on, ENABLE, 0);
+	IOCTL(off, DISABLE, 0);
+	see(result(IOCTL(on, MODIFY_ATTRIBUTES, (unsigned long)&attr)), "on");
+	see(result(IOCTL(off, MODIFY_ATTRIBUTES, (unsigned long)&attr)), "off");
+	look("after");
+}

@@ -153,6 +153,25 @@ SCENARIO(throttled_member)
 	throttle_clock_with(FAULT, false);
 }
 
+/* Samples a clock on an idle CPU for a second. */
+static int records_when_idle(long period, __u32 type)
+{
+	struct event *event = ADD(NULL, CLOCK, ON_CPU(FIRST_THREAD), NULL, .disabled = 1,
+				  .sample_period = period);
+
+	IOCTL(with_ring(event, 32), ENABLE, 0);
+	usleep(1000000);
+	IOCTL(event, DISABLE, 0);
+	return ring_count(event->ring, type);
+}
+
+SCENARIO(throttled_idle)
+{
+	set_sample_rate(THROTTLED_RATE);
+	see(result(records_when_idle(5 * MS, PERF_RECORD_THROTTLE) > 0), "slow_throttled");
+	see(result(records_when_idle(THROTTLED_PERIOD, PERF_RECORD_UNTHROTTLE) < 50), "fast_stalled");
+}
+
 /* At this rate, the first overflow in a tick is the last. */
 #define ONE_IN_A_TICK	"100"
 
