@@ -38,7 +38,7 @@ FIXTURE_TEARDOWN(hits)
 
 static void *toggle(void *arg)
 {
-	FIXTURE_DATA(hits) *self = arg;
+	FIXTURE_DATA(hits) * self = arg;
 
 	for (int i = 0; i < NR_TOGGLES; i++) {
 		event_ioctl(self->unrelated[i % NR_PMUS], PERF_EVENT_IOC_ENABLE, 0);
@@ -63,7 +63,8 @@ TEST_F_TIMEOUT(hits, are_exact_while_other_events_are_enabled, TIME_LIMIT)
 		ASSERT_LE(0, self->unrelated[i]);
 	}
 	for (int i = 0; i < NR_EVENTS; i++) {
-		fds[i] = event_open(&UNITS_ATTR(variant->whole_cpu), pid, cpu, leaders[i % NR_PMUS]);
+		fds[i] = event_open(&UNITS_ATTR(variant->whole_cpu), pid, cpu,
+				    leaders[i % NR_PMUS]);
 		ASSERT_LE(0, fds[i]);
 	}
 
