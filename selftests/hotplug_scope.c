@@ -251,12 +251,15 @@ TEST_F_TIMEOUT(scope, moves_with_members_that_count_the_same_anywhere, TIME_LIMI
 {
 	struct meter m = OPEN(self->last);
 	int clock = event_open(&CLOCK_ATTR(.read_format = FORMAT_TIMES), -1, self->last, m.fd);
+	struct meter tsc = { .rate = top_rate(TSC_ATTR(), home_cpu()) };
 
 	ASSERT_LE(0, clock);
 	ASSERT_LE(0, event_open(&DUMMY_ATTR(), -1, self->last, m.fd));
-	ASSERT_LE(0, event_open(&TSC_ATTR(), -1, self->last, m.fd));
+	tsc.fd = event_open(&TSC_ATTR(.read_format = FORMAT_TIMES), -1, self->last, m.fd);
+	ASSERT_EQ(0, meter_mark(&tsc));
 	ASSERT_EQ(0, cpu_offline(self->last));
 	EXPECT_COUNTING(&m);
+	EXPECT_COUNTING(&tsc);
 	EXPECT_TRUE(counts_within(clock, PATIENCE));
 }
 

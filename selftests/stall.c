@@ -217,12 +217,12 @@ TEST_F(clock, keeps_the_count_of_an_energy_member)
 	long long expected;
 	struct ring ring;
 
-	if (pmu_type("power") < 0)
+	alone = pmu_type("power") < 0 ? -ENOENT : event_open(&energy, -1, cpu, -1);
+	if (alone < 0)
 		SKIP(return, "needs the power PMU");
 	leader = event_open(&clock, -1, cpu, -1);
 	member = event_open(&energy, -1, cpu, leader);
 	ASSERT_EQ(0, ring_map(&ring, leader, 4));
-	alone = event_open(&energy, -1, cpu, -1);
 	ASSERT_EQ(0, event_ioctl(leader, PERF_EVENT_IOC_ENABLE, 0));
 	ASSERT_LT(0, spin_throttled(&ring));
 	ASSERT_EQ(0, event_ioctl(leader, PERF_EVENT_IOC_DISABLE, 0));
