@@ -59,6 +59,7 @@ struct test_pmu_binding {
 	struct pmu		pmu;
 	struct test_pmu		*tp;
 	struct hlist_node	cpuhp;
+	struct cpumask		gone;
 };
 
 /* Accessed by its CPU alone, with interrupts disabled. */
@@ -103,6 +104,29 @@ static atomic64_t *test_pmu_value(struct test_pmu *tp)
 	return test_pmu_is_shared(tp) ? &test_pmu_shared_value : &test_pmu_this_cpu(tp)->value;
 }
 
+/*
+ * An uncore driver may unmap its registers in its offline callback, which runs
+ * ahead of the core's. From then on, the core has no business with the PMU on
+ * that CPU but to take off the events that the driver has left running.
+ */
+void test_pmu_check_call(struct pmu *pmu)
+{
+	struct test_pmu_binding *binding = container_of(pmu, struct test_pmu_binding, pmu);
+	struct test_pmu *tp = binding->tp;
+	int cpu = smp_processor_id();
+
+	if (!cpumask_test_cpu(cpu, &binding->gone))
+		return;
+
+	for (int idx = 0; idx < TEST_PMU_COUNTERS; idx++) {
+		if (test_pmu_this_cpu(tp)->counters[idx])
+			return;
+	}
+
+	atomic_inc(&tp->late_calls);
+	WARN_ONCE(1, "%s was called on CPU %d after its offline callback\n", tp->name, cpu);
+}
+
 static void __test_pmu_update(struct perf_event *event)
 {
 	s64 now = atomic64_read(test_pmu_value(to_test_pmu(event->pmu)));
@@ -120,6 +144,7 @@ static void test_pmu_update(struct perf_event *event, enum test_pmu_op op)
 
 static void test_pmu_read(struct perf_event *event)
 {
+	test_pmu_check_call(event->pmu);
 	if (!(event->hw.state & PERF_HES_STOPPED))
 		test_pmu_update(event, TEST_PMU_READ);
 }
@@ -147,6 +172,7 @@ static void test_pmu_stop(struct perf_event *event, int flags)
 	if (event->hw.state & PERF_HES_STOPPED)
 		return;
 
+	test_pmu_aux_stop(event);
 	test_pmu_update(event, TEST_PMU_STOP);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 }
@@ -284,6 +310,7 @@ bool test_pmu_step(struct test_pmu *tp)
 	guard(irqsave)();
 
 	atomic64_inc(test_pmu_value(tp));
+	test_pmu_aux_step(tp);
 
 	for (int idx = 0; idx < TEST_PMU_COUNTERS; idx++) {
 		struct perf_event *event = test_pmu_this_cpu(tp)->counters[idx];
@@ -343,11 +370,19 @@ static int test_pmu_count_set(void *data, u64 n)
 }
 DEFINE_DEBUGFS_ATTRIBUTE(test_pmu_count_fops, NULL, test_pmu_count_set, "%llu\n");
 
+static int test_pmu_online_cpu(unsigned int cpu, struct hlist_node *node)
+{
+	cpumask_clear_cpu(cpu, &hlist_entry(node, struct test_pmu_binding, cpuhp)->gone);
+	return 0;
+}
+
 static int test_pmu_offline_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	struct test_pmu_binding *binding = hlist_entry(node, struct test_pmu_binding, cpuhp);
 
-	perf_pmu_migrate_context(&binding->pmu, cpu, cpumask_any_but(cpu_online_mask, cpu));
+	if (!READ_ONCE(binding->tp->last_cpu))
+		perf_pmu_migrate_context(&binding->pmu, cpu, cpumask_any_but(cpu_online_mask, cpu));
+	cpumask_set_cpu(cpu, &binding->gone);
 	return 0;
 }
 
@@ -506,7 +541,7 @@ static int __init test_pmu_init(void)
 		return err;
 
 	test_pmu_cpuhp_state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/test:online",
-						       NULL, test_pmu_offline_cpu);
+						       test_pmu_online_cpu, test_pmu_offline_cpu);
 	if (test_pmu_cpuhp_state < 0) {
 		unregister_reboot_notifier(&test_pmu_reboot_nb);
 		return test_pmu_cpuhp_state;
@@ -531,6 +566,10 @@ static int __init test_pmu_init(void)
 		debugfs_create_file_unsafe("count", 0200, dir, tp, &test_pmu_count_fops);
 		debugfs_create_file_unsafe("registered", 0600, dir, tp,
 					   &test_pmu_registered_fops);
+		if (test_pmu_is_uncore(tp)) {
+			debugfs_create_bool("last_cpu", 0600, dir, &tp->last_cpu);
+			debugfs_create_atomic_t("late_calls", 0400, dir, &tp->late_calls);
+		}
 		test_pmu_fail_debugfs(tp, dir);
 		test_pmu_sched_debugfs(tp, dir);
 	}

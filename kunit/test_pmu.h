@@ -14,8 +14,10 @@
 #define TEST_PMU_SIBLING	BIT_ULL(0)
 #define TEST_PMU_SCHED_TASK	BIT_ULL(1)
 #define TEST_PMU_BUFFERED	BIT_ULL(2)
-#define TEST_PMU_FILL_AUX	BIT_ULL(3)
+#define TEST_PMU_TRACE		BIT_ULL(3)
 #define TEST_PMU_CONFIG_MASK	GENMASK_ULL(3, 0)
+
+#define TEST_PMU_TRACE_BYTE	0x5a
 
 enum test_pmu_id {
 	TEST_PMU_HOTPLUG,
@@ -44,6 +46,8 @@ enum test_pmu_op {
  * @id:           index in test_pmus[]
  * @pmu:          NULL while not registered
  * @nr_events:    events that were initialized and are not yet destroyed
+ * @last_cpu:     a CPU that goes offline has no other to hand its events to
+ * @late_calls:   calls that test_pmu_check_call() has warned of
  */
 struct test_pmu {
 	const char		*name;
@@ -52,6 +56,8 @@ struct test_pmu {
 	enum test_pmu_id	id;
 	struct pmu		*pmu;
 	atomic_t		nr_events;
+	bool			last_cpu;
+	atomic_t		late_calls;
 };
 
 extern struct test_pmu test_pmus[NR_TEST_PMUS];
@@ -64,9 +70,12 @@ int test_pmu_register(struct test_pmu *tp);
 int test_pmu_unregister(struct test_pmu *tp);
 bool test_pmu_step(struct test_pmu *tp);
 struct pt_regs *test_pmu_regs(struct pt_regs *scratch);
+void test_pmu_check_call(struct pmu *pmu);
 
 /* test_pmu_aux.c */
 void test_pmu_aux_start(struct perf_event *event);
+void test_pmu_aux_stop(struct perf_event *event);
+void test_pmu_aux_step(struct test_pmu *tp);
 void test_pmu_aux_setup(struct pmu *pmu);
 
 /* test_pmu_fail.c */

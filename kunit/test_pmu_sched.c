@@ -148,6 +148,7 @@ static void test_pmu_sched_task(struct perf_event_pmu_context *pmu_ctx,
 
 static void test_pmu_disable(struct pmu *pmu)
 {
+	test_pmu_check_call(pmu);
 	test_pmu_this_sched(pmu)->stats.disables++;
 }
 

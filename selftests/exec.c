@@ -11,8 +11,6 @@
 #include "test_pmu.h"
 #include "worker.h"
 
-#define NOBODY	65534
-
 /* These run in the worker. Those that open an event return it. */
 
 static void on_sigio(int signo)
@@ -92,12 +90,6 @@ static int exec_in_thread(int unused)
 	return -pthread_create(&thread, NULL, exec_main, NULL) ?: -pthread_join(thread, NULL);
 }
 
-/* As for a set-group-ID program, the kernel ends all of the task's events. */
-static int exec_with_other_ids(int unused)
-{
-	return setegid(NOBODY) ? -errno : do_exec(0);
-}
-
 FIXTURE(exec) {
 	struct worker worker;
 	int fd;
@@ -147,9 +139,8 @@ FIXTURE_SETUP(exec)
 	SKIP_IF(return, notify_state_missing());
 	if (variant->fails && !test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
-	if (variant->exec == exec_with_other_ids &&
-	    (root_missing() || knob_read_int("/proc/sys/fs/suid_dumpable") == 1))
-		SKIP(return, "needs root, and fs.suid_dumpable other than 1");
+	if (variant->exec == exec_with_other_ids)
+		SKIP_IF(return, other_ids_missing());
 
 	ASSERT_EQ(0, pin_to_cpu(home_cpu()));
 	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));

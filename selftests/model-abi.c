@@ -54,7 +54,12 @@ static bool in_error(const struct event *e)
 
 static bool runs_on(const struct event *e, int cpu)
 {
-	return attached(e) && (e->spec.target == cpu || e->spec.target == THE_TASK);
+	return attached(e) && !e->removed && (e->spec.target == cpu || e->spec.target == THE_TASK);
+}
+
+bool model_follows_task(const struct event *e)
+{
+	return e->spec.target == THE_TASK || e->spec.cgroup;
 }
 
 bool model_dormant(const struct model *m, const struct event *e)
@@ -76,7 +81,7 @@ int model_poll(const struct event *e)
 	if (e->spec.notify_state) {
 		if (in_error(e) || e->detached || e->exited_in_error)
 			return POLLERR | POLLHUP;
-		return e->exited ? POLLHUP : data;
+		return e->exited || e->removed ? POLLHUP : data;
 	}
 	if (e->exited)
 		return POLLHUP;
@@ -88,7 +93,7 @@ int model_poll(const struct event *e)
 long long model_read(const struct event *e)
 {
 	if (e->spec.notify_state)
-		return in_error(e) && !e->detached ? -ENODATA : e->count;
+		return in_error(e) && !e->detached && !e->removed ? -ENODATA : e->count;
 	return e->state == STATE_ERROR && !e->exited ? -ENODATA : e->count;
 }
 
@@ -96,9 +101,11 @@ const char *model_state(const struct model *m, const struct event *e)
 {
 	if (!attached(e))
 		return e->exited ? "exit" : "detached";
+	if (e->removed)
+		return "exit";
 	if (e->state != STATE_ON)
 		return e->state == STATE_OFF ? "off" : "error";
-	if (e->spec.target != THE_TASK && model_counting(m, e, e->spec.target))
+	if (!model_follows_task(e) && model_counting(m, e, e->spec.target))
 		return "active";
 	return "inactive";
 }
@@ -135,6 +142,9 @@ unsigned int model_open_errors(const struct model *m, const struct event_spec *s
 
 		if (!attached(leader))
 			errors |= error_bit(ENODEV);
+		/* The member's cgroup is not, or need not be, the leader's any more. */
+		if (leader->removed || (leader->detached && spec->cgroup))
+			errors |= error_bit(EINVAL);
 		if (spec->pinned || leader->leader != leader)
 			errors |= error_bit(EINVAL);
 		if (spec->pmu != PMU_MARKS && leader->scheduled_on != PMU_MARKS &&
@@ -156,13 +166,13 @@ unsigned int model_open_errors(const struct model *m, const struct event_spec *s
 }
 
 /* Pinned groups fail when they are due to run on a PMU that is taken. */
-static int fail_pinned(struct model *m, int cpu, int target)
+static int fail_pinned(struct model *m, int cpu, bool with_task)
 {
 	struct event *leader, *e;
 	int failed = 0;
 
 	for (leader = first_event(m); leader; leader = next_event(m, leader)) {
-		if (!attached(leader) || leader->spec.target != target ||
+		if (!runs_on(leader, cpu) || model_follows_task(leader) != with_task ||
 		    !leader->spec.pinned || leader->state != STATE_ON ||
 		    m->offline[cpu] || !m->taken[cpu][leader->scheduled_on])
 			continue;
@@ -202,7 +212,7 @@ static unsigned int open_event(struct model *m, struct event *e, const struct ev
 	};
 	m->reached[OPENED_OFFLINE] += model_dormant(m, e);
 	if (spec->target != THE_TASK)
-		fail_pinned(m, spec->target, spec->target);
+		fail_pinned(m, spec->target, false);
 	/* Nobody has had the chance to set O_ASYNC. */
 	e->signals[0] = '\0';
 	return 0;
@@ -227,6 +237,7 @@ static void close_event(struct model *m, struct event *closed)
 		if (e->spec.notify_state && in_error(e))
 			e->state = STATE_ERROR;
 		e->leader = e;
+		e->scheduled_on = e->spec.pmu;
 	}
 }
 
@@ -257,11 +268,12 @@ static void switch_event(struct model *m, struct event *target, const struct op 
 
 static unsigned int enable_event(struct model *m, struct event *e, const struct op *op)
 {
-	if (op->type == OP_REFRESH && !e->spec.period)
+	if (op->type == OP_REFRESH && (!e->spec.period || e->spec.inherit))
 		return error_bit(EINVAL);
 
 	if (e->spec.notify_state) {
-		if (e->detached || e->leader->orphan || e->exited_in_error) {
+		if (e->detached || e->leader->orphan || e->exited_in_error ||
+		    (e->removed && in_error(e))) {
 			m->reached[RESTART_REFUSED]++;
 			return error_bit(ENODEV);
 		}
@@ -275,7 +287,7 @@ static unsigned int enable_event(struct model *m, struct event *e, const struct 
 		e->limit += op->n;
 	switch_event(m, e, op, STATE_ON);
 	if (e->spec.target != THE_TASK)
-		fail_pinned(m, e->spec.target, e->spec.target);
+		fail_pinned(m, e->spec.target, false);
 	return 0;
 }
 
@@ -284,6 +296,7 @@ static void count_one(struct model *m, struct event *e)
 	e->count++;
 	m->reached[COUNTED_AFTER_RESUME] += e->resumed;
 	m->reached[COUNTED_AS_MEMBER] += e->leader != e;
+	m->reached[COUNTED_IN_CGROUP] += e->spec.cgroup;
 	if (!e->spec.period || e->count % e->spec.period)
 		return;
 
@@ -302,7 +315,7 @@ static void work(struct model *m, int cpu, int units)
 {
 	struct event *e;
 
-	fail_pinned(m, cpu, THE_TASK);
+	fail_pinned(m, cpu, true);
 	while (units--) {
 		for (e = first_event(m); e; e = next_event(m, e)) {
 			if (model_counting(m, e, cpu))
@@ -323,11 +336,8 @@ static void take_offline(struct model *m, int cpu)
 		if (!attached(e) || e->spec.target != cpu)
 			continue;
 		if (!group_has_plain(m, e->leader) &&
-		    (!SURVIVAL_BIT || group_allows_offline(m, e->leader))) {
-			if (e->scheduled_on == PMU_PLAIN)
-				e->scheduled_on = PMU_MARKS;
+		    (!SURVIVAL_BIT || group_allows_offline(m, e->leader)))
 			continue;
-		}
 		if (e->spec.notify_state && !in_error(e))
 			strcat(e->signals, "E");
 		e->detached = true;
@@ -351,10 +361,11 @@ static void bring_online(struct model *m, int cpu)
 	for (e = first_event(m); e; e = next_event(m, e))
 		e->resumed |= attached(e) && e->spec.target == cpu;
 	m->offline[cpu] = false;
-	m->reached[FAILED_AT_RESUME] += fail_pinned(m, cpu, cpu);
+	m->reached[FAILED_AT_RESUME] += fail_pinned(m, cpu, false);
 }
 
-static void exit_task(struct model *m)
+/* A privileged exec() is an exit, but for the sum of an inherited event, which it cuts short. */
+static void end_task(struct model *m, bool exec)
 {
 	struct event *e;
 
@@ -362,10 +373,34 @@ static void exit_task(struct model *m)
 		if (e->spec.target != THE_TASK || e->exited)
 			continue;
 		e->exited_in_error = in_error(e);
+		if (exec && e->spec.inherit && !e->exited_in_error) {
+			e->exited_in_error = true;
+			if (e->spec.notify_state)
+				strcat(e->signals, "E");
+			m->reached[EXECED_WITH_INHERIT] += e->spec.notify_state;
+		}
 		e->exited = true;
 		if (e->spec.notify_state)
 			strcat(e->signals, "H");
-		m->reached[EXITED]++;
+		m->reached[EXITED] += !exec;
+		m->reached[EXECED] += exec && !e->spec.inherit;
+	}
+}
+
+static void remove_cgroup(struct model *m)
+{
+	struct event *e;
+
+	for (e = first_event(m); e; e = next_event(m, e)) {
+		if (!e->spec.cgroup || !attached(e) || e->removed)
+			continue;
+		e->removed = true;
+		m->reached[REMOVED]++;
+		if (!e->spec.notify_state)
+			continue;
+		strcat(e->signals, "H");
+		m->reached[REMOVED_WHILE_DORMANT] += model_dormant(m, e);
+		m->reached[REMOVED_IN_ERROR] += in_error(e);
 	}
 }
 
@@ -405,10 +440,14 @@ unsigned int model_apply(struct model *m, const struct op *op)
 	case OP_TAKE_PMU:
 	case OP_FREE_PMU:
 		m->taken[op->cpu][op->pmu] = op->type == OP_TAKE_PMU;
-		fail_pinned(m, op->cpu, op->cpu);
+		fail_pinned(m, op->cpu, false);
 		break;
 	case OP_EXIT:
-		exit_task(m);
+	case OP_EXEC:
+		end_task(m, op->type == OP_EXEC);
+		break;
+	case OP_REMOVE_CGROUP:
+		remove_cgroup(m);
 		break;
 	}
 	return 0;
@@ -439,6 +478,14 @@ const char *model_unreached(const struct model *m)
 		[DETACHED] = { "detached", USE_TEST_PMU },
 		[RESTART_REFUSED] = { "restart refused", USE_TEST_PMU | USE_NOTIFY_STATE },
 		[EXITED] = { "exited" },
+		[EXECED] = { "execed", USE_EXEC },
+		[EXECED_WITH_INHERIT] = { "execed with inherit", USE_EXEC | USE_NOTIFY_STATE },
+		[COUNTED_IN_CGROUP] = { "counted in cgroup", USE_CGROUP },
+		[REMOVED] = { "removed", USE_CGROUP },
+		[REMOVED_WHILE_DORMANT] = { "removed while dormant",
+					    USE_CGROUP | USE_NOTIFY_STATE },
+		[REMOVED_IN_ERROR] = { "removed in error",
+				       USE_CGROUP | USE_TEST_PMU | USE_NOTIFY_STATE },
 	};
 	int i;
 

@@ -35,6 +35,13 @@ static void random_spec(const struct model *m, __u64 *seed, struct event_spec *s
 	spec->allow_offline = (m->uses & USE_ALLOW_OFFLINE) && percent(seed, 40);
 	spec->notify_state = (m->uses & USE_NOTIFY_STATE) && percent(seed, 70);
 	spec->ring = percent(seed, 50);
+
+	spec->inherit = (m->uses & USE_EXEC) && spec->target == THE_TASK &&
+			(member ? leader->spec.inherit : percent(seed, 50));
+	spec->cgroup = (m->uses & USE_CGROUP) && spec->target != THE_TASK &&
+		       (member ? leader->spec.cgroup : percent(seed, 50));
+	/* An inherited event can only be mapped if it names a CPU. */
+	spec->ring &= !spec->inherit;
 }
 
 static bool can_open(const struct model *m, const struct event_spec *spec)
@@ -78,7 +85,7 @@ static bool can_close(const struct model *m, const struct event *leader)
 	int cpu = leader->spec.target;
 	const struct event *e;
 
-	if (cpu == THE_TASK || m->offline[cpu] || model_counting(m, leader, cpu))
+	if (model_follows_task(leader) || m->offline[cpu] || model_counting(m, leader, cpu))
 		return true;
 
 	for (e = first_event(m); e; e = next_event(m, e)) {
@@ -117,6 +124,8 @@ static bool can_do(const struct model *m, const struct op *op)
 	case OP_FREE_PMU:
 		return m->taken[op->cpu][op->pmu];
 	case OP_EXIT:
+	case OP_EXEC:
+	case OP_REMOVE_CGROUP:
 		return true;
 	}
 	return false;
@@ -125,6 +134,7 @@ static bool can_do(const struct model *m, const struct op *op)
 static const struct {
 	const char *name;
 	unsigned int weight;
+	unsigned int needs;
 } op_types[] = {
 	[OP_OPEN]	= { "open", 90 },
 	[OP_CLOSE]	= { "close", 18 },
@@ -138,18 +148,25 @@ static const struct {
 	[OP_TAKE_PMU]	= { "take", 8 },
 	[OP_FREE_PMU]	= { "free", 14 },
 	[OP_EXIT]	= { "exit", 1 },
+	[OP_EXEC]	= { "privileged exec", 4, USE_EXEC },
+	[OP_REMOVE_CGROUP] = { "remove the cgroup", 5, USE_CGROUP },
 };
 
-static enum op_type random_type(__u64 *seed)
+static unsigned int weight(const struct model *m, enum op_type type)
+{
+	return op_types[type].needs & ~m->uses ? 0 : op_types[type].weight;
+}
+
+static enum op_type random_type(const struct model *m, __u64 *seed)
 {
 	unsigned int total = 0, ticket;
 	enum op_type type;
 
-	for (type = 0; type <= OP_EXIT; type++)
-		total += op_types[type].weight;
+	for (type = 0; type < ARRAY_SIZE(op_types); type++)
+		total += weight(m, type);
 	ticket = pick(seed, total);
-	for (type = 0; ticket >= op_types[type].weight; type++)
-		ticket -= op_types[type].weight;
+	for (type = 0; ticket >= weight(m, type); type++)
+		ticket -= weight(m, type);
 	return type;
 }
 
@@ -158,7 +175,7 @@ struct op random_op(const struct model *m, __u64 *seed)
 	struct op op;
 
 	do {
-		op.type = random_type(seed);
+		op.type = random_type(m, seed);
 		op.slot = pick(seed, NR_SLOTS);
 		op.cpu = pick(seed, NR_TARGET_CPUS);
 		op.n = 1 + pick(seed, op.type == OP_REFRESH ? 2 : MAX_UNITS);
@@ -178,14 +195,16 @@ void print_op(const struct op *op)
 	printf("%s", op_types[op->type].name);
 	switch (op->type) {
 	case OP_OPEN:
-		printf(" e%d: %s on %s, period %d%s%s%s%s%s%s", op->slot,
+		printf(" e%d: %s on %s, period %d%s%s%s%s%s%s%s%s", op->slot,
 		       pmus[spec->pmu], targets[spec->target], spec->period,
 		       spec->disabled ? ", disabled" : "",
 		       spec->pinned ? ", pinned" : "",
 		       spec->needs_leader ? ", needs a leader" : "",
 		       spec->allow_offline ? ", allow_offline" : "",
 		       spec->notify_state ? ", notify_state" : "",
-		       spec->ring ? ", ring" : "");
+		       spec->ring ? ", ring" : "",
+		       spec->inherit ? ", inherit" : "",
+		       spec->cgroup ? ", cgroup" : "");
 		if (spec->leader != NO_LEADER)
 			printf(", leader e%d", spec->leader);
 		break;
@@ -212,6 +231,8 @@ void print_op(const struct op *op)
 		printf(" %s on %s", pmus[op->pmu], targets[op->cpu]);
 		break;
 	case OP_EXIT:
+	case OP_EXEC:
+	case OP_REMOVE_CGROUP:
 		break;
 	}
 	printf("\n");

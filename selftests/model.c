@@ -6,7 +6,10 @@
  * MODEL_SEED and MODEL_STEPS override the defaults. A run goes on past its
  * length if it has not yet reached every kind of outcome.
  */
+#include <sys/stat.h>
+
 #include "dormant.h"
+#include "hotplug_cgroup.h"
 #include "kselftest_harness.h"
 #include "marks.h"
 #include "model.h"
@@ -33,6 +36,8 @@ struct run {
 	__u64 done;
 
 	struct worker task;
+	/* The last one to exec. It lives on, so that no exit can account for the reports. */
+	struct worker execed;
 	int cpus[NR_TARGET_CPUS];
 	int hogs[NR_TARGET_CPUS][NR_PMUS];
 	int fds[NR_SLOTS];
@@ -48,7 +53,7 @@ FIXTURE_VARIANT(model) {
 	__u64 seed;
 };
 
-/* Each seed reaches every kind of outcome within the default length. */
+/* Each seed reaches every kind of outcome within the default length, or soon after. */
 FIXTURE_VARIANT_ADD(model, software_only) {
 	.uses = USE_ALLOW_OFFLINE | USE_NOTIFY_STATE,
 	.seed = 18,
@@ -74,7 +79,17 @@ FIXTURE_VARIANT_ADD(model, both_bits) {
 	.seed = 2192,
 };
 
-/* These two run in the task. */
+FIXTURE_VARIANT_ADD(model, privileged_exec) {
+	.uses = USE_TEST_PMU | USE_ALLOW_OFFLINE | USE_NOTIFY_STATE | USE_EXEC,
+	.seed = 24644,
+};
+
+FIXTURE_VARIANT_ADD(model, cgroup) {
+	.uses = USE_TEST_PMU | USE_ALLOW_OFFLINE | USE_NOTIFY_STATE | USE_CGROUP,
+	.seed = 15134,
+};
+
+/* These three run in the task. */
 static int get_ready(int unused)
 {
 	return flush_this_cpu();
@@ -97,9 +112,23 @@ static int do_work(int arg)
 	return err ?: pin_to_cpu(home);
 }
 
+/* At other times the cgroup is empty, and can be removed. */
+static int do_work_in_cgroup(int arg)
+{
+	return cgroup_enter(CGROUP_A) ?: do_work(arg) ?: cgroup_enter(CGROUP_ROOT);
+}
+
 static int start_task(struct run *run)
 {
 	return worker_start(&run->task, NULL) ?: worker_call(&run->task, get_ready, 0);
+}
+
+static int exec_task(struct run *run)
+{
+	int err = run->execed.pid ? worker_kill(&run->execed) : 0;
+
+	run->execed = run->task;
+	return err ?: worker_call(&run->execed, exec_with_other_ids, 0) ?: start_task(run);
 }
 
 /* Pinned events are scheduled oldest first, so this must precede its rivals. */
@@ -116,7 +145,9 @@ static int open_hog(struct run *run, int cpu, enum pmu pmu)
 
 static int open_event(struct run *run, int slot, const struct event_spec *spec)
 {
+	int leader = spec->leader == NO_LEADER ? -1 : run->fds[spec->leader];
 	bool on_task = spec->target == THE_TASK;
+	int cpu = on_task ? -1 : run->cpus[spec->target];
 	struct perf_event_attr attr = MARKS_ATTR();
 	int fd;
 
@@ -129,10 +160,12 @@ static int open_event(struct run *run, int slot, const struct event_spec *spec)
 	attr.pinned = spec->pinned;
 	attr.allow_offline = spec->allow_offline;
 	attr.notify_state = spec->notify_state;
+	attr.inherit = spec->inherit;
 
-	fd = event_open(&attr, on_task ? run->task.pid : -1,
-			on_task ? -1 : run->cpus[spec->target],
-			spec->leader == NO_LEADER ? -1 : run->fds[spec->leader]);
+	if (spec->cgroup)
+		fd = cgroup_member_open(&attr, CGROUP_A, cpu, leader);
+	else
+		fd = event_open(&attr, on_task ? run->task.pid : -1, cpu, leader);
 	if (fd < 0)
 		return fd;
 	run->fds[slot] = fd;
@@ -161,7 +194,9 @@ static int perform(struct run *run, const struct op *op)
 	case OP_READ:
 		return 0;
 	case OP_WORK:
-		return worker_call(&run->task, do_work, WORK_ARG(cpu, op->n, test_pmu));
+		return worker_call(&run->task,
+				   run->model.uses & USE_CGROUP ? do_work_in_cgroup : do_work,
+				   WORK_ARG(cpu, op->n, test_pmu));
 	case OP_OFFLINE:
 		return cpu_offline(cpu);
 	case OP_ONLINE:
@@ -175,6 +210,10 @@ static int perform(struct run *run, const struct op *op)
 		return event_ioctl(hog, PERF_EVENT_IOC_DISABLE, 0);
 	case OP_EXIT:
 		return worker_kill(&run->task) ?: start_task(run);
+	case OP_EXEC:
+		return exec_task(run);
+	case OP_REMOVE_CGROUP:
+		return rmdir(CGROUP_A) || mkdir(CGROUP_A, 0755) ? -errno : 0;
 	}
 	return -EINVAL;
 }
@@ -208,24 +247,37 @@ static void check_notifications(struct __test_metadata *_metadata, struct run *r
 		EXPECT_EQ(e->samples, ring_count(&run->rings[slot], PERF_RECORD_SAMPLE)) IN_SLOT;
 }
 
+static void await_state(struct __test_metadata *_metadata, struct run *run, int slot,
+			const char *state)
+{
+	__u64 deadline = now_ns() + PATIENCE_S * 1000000000ULL;
+
+	while (strcmp(state, event_fdinfo(run->fds[slot], "state"))) {
+		ASSERT_LT(now_ns(), deadline) IN_SLOT;
+		usleep(1000);
+	}
+}
+
+/* A cgroup goes offline some time after rmdir(). */
+static void await_removal(struct __test_metadata *_metadata, struct run *run, int slot)
+{
+	const struct event *e = &run->model.events[slot];
+
+	if (e->removed && !e->detached)
+		await_state(_metadata, run, slot, "exit");
+}
+
 /* Flexible events return to a PMU that is free when its multiplexing timer fires. */
 static void await_rotation(struct __test_metadata *_metadata, struct run *run,
 			   const struct op *op)
 {
-	__u64 deadline = now_ns() + PATIENCE_S * 1000000000ULL;
 	const struct model *m = &run->model;
 	const struct event *e;
 
 	for (e = first_event(m); e; e = next_event(m, e)) {
-		int slot = e - m->events;
-
-		if (e->spec.target != op->cpu || e->scheduled_on != op->pmu ||
-		    !model_counting(m, e, op->cpu))
-			continue;
-		while (strcmp("active", event_fdinfo(run->fds[slot], "state"))) {
-			ASSERT_LT(now_ns(), deadline) IN_SLOT;
-			usleep(1000);
-		}
+		if (!model_follows_task(e) && e->scheduled_on == op->pmu &&
+		    model_counting(m, e, op->cpu))
+			await_state(_metadata, run, e - m->events, "active");
 	}
 }
 
@@ -259,6 +311,8 @@ static void step(struct __test_metadata *_metadata, struct run *run, const struc
 
 	if (op->type == OP_FREE_PMU)
 		await_rotation(_metadata, run, op);
+	if (op->type == OP_REMOVE_CGROUP)
+		on_all_events(_metadata, run, await_removal);
 	on_all_events(_metadata, run, check_notifications);
 }
 
@@ -294,6 +348,10 @@ FIXTURE_SETUP(model)
 	SKIP_IF(return, allow_offline_missing() ?: notify_state_missing() ?: marks_missing());
 	if ((variant->uses & USE_TEST_PMU) && !test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
+	if (variant->uses & USE_EXEC)
+		SKIP_IF(return, other_ids_missing());
+	if (variant->uses & USE_CGROUP)
+		SKIP_IF(return, cgroup_missing());
 	SKIP_IF(return, hotplug_missing(NR_TARGET_CPUS));
 
 	for (cpu = 0; cpu < NR_TARGET_CPUS; cpu++) {

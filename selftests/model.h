@@ -21,6 +21,8 @@
 #define USE_ALLOW_OFFLINE	0x1
 #define USE_NOTIFY_STATE	0x2
 #define USE_TEST_PMU		0x4
+#define USE_EXEC		0x8
+#define USE_CGROUP		0x10
 
 /* Marks, and the test PMUs that do and do not support dormancy. */
 enum pmu { PMU_MARKS, PMU_HOTPLUG, PMU_PLAIN, NR_PMUS };
@@ -36,6 +38,8 @@ struct event_spec {
 	bool allow_offline;
 	bool notify_state;
 	bool ring;
+	bool inherit;		/* though the task never forks */
+	bool cgroup;		/* the one that the task works in */
 };
 
 enum op_type {
@@ -51,6 +55,8 @@ enum op_type {
 	OP_TAKE_PMU,		/* an exclusive event that outranks all others */
 	OP_FREE_PMU,
 	OP_EXIT,		/* and a new task takes its place */
+	OP_EXEC,		/* a privileged one; the same */
+	OP_REMOVE_CGROUP,	/* and a new cgroup takes its name */
 };
 
 struct op {
@@ -74,6 +80,7 @@ struct event {
 	bool detached;
 	bool exited;
 	bool exited_in_error;
+	bool removed;		/* its cgroup was, while it was attached */
 	bool orphan;
 	bool resumed;
 	long long count;
@@ -104,6 +111,12 @@ enum outcome {
 	DETACHED,
 	RESTART_REFUSED,
 	EXITED,
+	EXECED,
+	EXECED_WITH_INHERIT,
+	COUNTED_IN_CGROUP,
+	REMOVED,
+	REMOVED_WHILE_DORMANT,
+	REMOVED_IN_ERROR,
 	NR_OUTCOMES
 };
 
@@ -126,6 +139,8 @@ unsigned int error_bit(int err);
 unsigned int model_open_errors(const struct model *m, const struct event_spec *spec);
 unsigned int model_apply(struct model *m, const struct op *op);
 bool model_dormant(const struct model *m, const struct event *e);
+/* Whether it is off the PMU while the task sleeps. */
+bool model_follows_task(const struct event *e);
 bool model_counting(const struct model *m, const struct event *e, int cpu);
 int model_poll(const struct event *e);
 /* The count, or -ENODATA for a read of 0 bytes. */

@@ -464,16 +464,19 @@ TEST_F(reads, bpf_gets_the_error)
 	EXPECT_EQ(43, got.read);
 	EXPECT_EQ(43, read_sum(fd));
 
-	/* A failed start loses counts, so the program and the owner each get it once. */
-	ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
-	ASSERT_EQ(0, fail_event(fd, TEST_PMU_START, ERR));
-	ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
-	ASSERT_EQ(0, test_pmu_repair(PMU));
-	ASSERT_EQ(0, run_reader(cpu, results, &got));
-	EXPECT_EQ(-ERR, got.read_value);
-	EXPECT_EQ(43, got.read);
-	EXPECT_EQ(-ERR, read_sum(fd));
-	EXPECT_EQ(43, read_sum(fd));
+	/* A failed start or stop loses counts, so the program and the owner each get it once. */
+	for (int stop = 0; stop < 2; stop++) {
+		ASSERT_EQ(0, fail_event(fd, stop ? TEST_PMU_STOP : TEST_PMU_START, ERR));
+		ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
+		if (!stop)
+			ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+		ASSERT_EQ(0, test_pmu_repair(PMU));
+		ASSERT_EQ(0, run_reader(cpu, results, &got));
+		EXPECT_EQ(-ERR, got.read_value);
+		EXPECT_EQ(43, got.read);
+		EXPECT_EQ(-ERR, read_sum(fd));
+		EXPECT_EQ(43, read_sum(fd));
+	}
 }
 
 TEST_F(reads, bpf_map_takes_no_error)

@@ -105,44 +105,98 @@ struct aux_record {
 	__u64 offset, size, flags;
 };
 
-static struct aux_record *start_again(int fd, struct ring *ring)
-{
-	if (event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) || event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0))
-		return NULL;
-	return (void *)ring_next(ring);
-}
+FIXTURE(aux) {
+	struct ring ring;
+	unsigned char *area;
+	/* The kernel leaves one byte of the area free. */
+	int room;
+	int fd;
+};
 
-TEST(aux_area_that_is_full_at_the_start_is_reported)
+FIXTURE_SETUP(aux)
 {
 	struct perf_event_attr attr;
-	struct aux_record *record;
-	struct ring ring;
-	int fd;
 
 	if (!test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
-	attr = test_pmu_attr(TEST_PMU_AUX, TEST_PMU_FILL_AUX);
+	attr = test_pmu_attr(TEST_PMU_AUX, TEST_PMU_TRACE);
 	attr.disabled = 1;
-	fd = event_open(&attr, -1, home_cpu(), -1);
-	ASSERT_EQ(0, ring_map(&ring, fd, 1));
-	ring.page->aux_offset = 2 * getpagesize();
-	ring.page->aux_size = getpagesize();
-	ASSERT_NE(MAP_FAILED, mmap(NULL, ring.page->aux_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-				   fd, ring.page->aux_offset));
+	self->fd = event_open(&attr, -1, home_cpu(), -1);
+	ASSERT_EQ(0, ring_map(&self->ring, self->fd, 1));
+	self->ring.page->aux_offset = 2 * getpagesize();
+	self->ring.page->aux_size = getpagesize();
+	self->area = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, self->fd,
+			  self->ring.page->aux_offset);
+	ASSERT_NE(MAP_FAILED, self->area);
+	self->room = getpagesize() - 1;
+}
 
-	for (int round = 0; round < 2; round++) {
-		record = start_again(fd, &ring);
-		ASSERT_NE(NULL, record);
-		EXPECT_LT(0, record->size);
-		EXPECT_EQ(0, record->flags);
+FIXTURE_TEARDOWN(aux)
+{
+}
 
-		record = start_again(fd, &ring);
-		ASSERT_NE(NULL, record);
-		EXPECT_EQ(PERF_RECORD_AUX, record->header.type);
-		EXPECT_EQ(PERF_AUX_FLAG_TRUNCATED, record->flags);
+static int start_and_trace(int fd, int bytes)
+{
+	return event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) ?: test_pmu_count(TEST_PMU_AUX, bytes);
+}
 
-		ring.page->aux_tail = ring.page->aux_head;
+/* The kernel disables it from an irq_work, which need not have run yet. */
+static bool stops_counting(int fd)
+{
+	__u64 deadline = now_ns() + PATIENCE;
+	long long count;
+
+	do {
+		count = event_count(fd);
+		if (count < 0 || test_pmu_count(TEST_PMU_AUX, 1))
+			return false;
+	} while (event_count(fd) != count && now_ns() < deadline);
+	return event_count(fd) == count;
+}
+
+/* Each time that the event is rescheduled there is one more record, so add them up. */
+static void expect_trace(struct __test_metadata *_metadata, struct ring *ring, __u64 size,
+			 __u64 flags)
+{
+	struct aux_record *record, sum = {};
+
+	while ((record = (void *)ring_next(ring))) {
+		ASSERT_EQ(PERF_RECORD_AUX, record->header.type);
+		sum.size += record->size;
+		sum.flags |= record->flags;
 	}
+	EXPECT_EQ(size, sum.size);
+	EXPECT_EQ(flags, sum.flags);
+}
+
+TEST_F(aux, truncated_when_it_fills_and_until_there_is_room)
+{
+	ASSERT_EQ(0, start_and_trace(self->fd, self->room + 1));
+	EXPECT_TRUE(stops_counting(self->fd));
+	expect_trace(_metadata, &self->ring, self->room, PERF_AUX_FLAG_TRUNCATED);
+	for (int i = 0; i < self->room; i++)
+		ASSERT_EQ(TEST_PMU_TRACE_BYTE, self->area[i]);
+	EXPECT_EQ(0, self->area[self->room]);
+
+	ASSERT_EQ(0, start_and_trace(self->fd, 0));
+	EXPECT_TRUE(stops_counting(self->fd));
+	expect_trace(_metadata, &self->ring, 0, PERF_AUX_FLAG_TRUNCATED);
+
+	self->ring.page->aux_tail = self->ring.page->aux_head;
+	ASSERT_EQ(0, start_and_trace(self->fd, 7));
+	ASSERT_EQ(0, event_ioctl(self->fd, PERF_EVENT_IOC_DISABLE, 0));
+	expect_trace(_metadata, &self->ring, 7, 0);
+}
+
+TEST_F(aux, truncated_after_a_run_that_just_fitted)
+{
+	ASSERT_EQ(0, start_and_trace(self->fd, self->room));
+	ASSERT_EQ(0, event_ioctl(self->fd, PERF_EVENT_IOC_DISABLE, 0));
+	expect_trace(_metadata, &self->ring, self->room, 0);
+
+	ASSERT_EQ(0, start_and_trace(self->fd, 0));
+	EXPECT_TRUE(stops_counting(self->fd));
+	expect_trace(_metadata, &self->ring, 0, PERF_AUX_FLAG_TRUNCATED);
 }
 
 TEST_HARNESS_MAIN

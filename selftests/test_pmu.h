@@ -35,7 +35,11 @@
  * event when it gets a ring buffer, so enable it after mmap().
  */
 #define TEST_PMU_AUX		"test_aux"
-/* Counts like TEST_PMU_SCOPED, but its driver moves the events itself. */
+/*
+ * Counts like TEST_PMU_SCOPED, but its driver moves the events itself, unless
+ * its control "last_cpu" is set. Once it has seen a CPU go, a call on that CPU
+ * while no event is running there warns, and adds to "late_calls".
+ */
 #define TEST_PMU_UNCORE		"test_uncore"
 /* The same, for a PMU that the core schedules as if it were a software one. */
 #define TEST_PMU_UNCORE_SW	"test_uncore_sw"
@@ -51,7 +55,9 @@
  * until the event leaves the PMU. PERF_SAMPLE_ADDR is the producer's thread id.
  */
 #define TEST_PMU_BUFFERED	0x4
-#define TEST_PMU_FILL_AUX	0x8	/* each start takes all the room in its AUX area */
+/* Each count writes TEST_PMU_TRACE_BYTE to the AUX area, which must be mapped writable. */
+#define TEST_PMU_TRACE		0x8
+#define TEST_PMU_TRACE_BYTE	0x5a
 
 #define TEST_PMU_DEBUGFS	"/sys/kernel/debug/perf_test_pmu"
 #define TEST_PMU_SYSFS		"/sys/bus/event_source/devices"

@@ -198,6 +198,19 @@ static inline int do_exec(int unused)
 	return -errno;
 }
 
+/* As for a set-group-ID program, the kernel ends all of the task's events. */
+static inline int exec_with_other_ids(int unused)
+{
+	return setegid(getgid() + 1) ? -errno : do_exec(0);
+}
+
+static inline const char *other_ids_missing(void)
+{
+	if (root_missing() || knob_read_int("/proc/sys/fs/suid_dumpable") == 1)
+		return "needs root, and fs.suid_dumpable other than 1";
+	return NULL;
+}
+
 static void __attribute__((constructor)) worker_after_exec(void)
 {
 	char byte;
