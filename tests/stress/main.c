@@ -22,12 +22,14 @@
 #include "pmus.h"
 #include "source.h"
 #include "step.h"
+#include "target.h"
 #include "witness.h"
 #include "worker.h"
 
 #define NR_WORKERS		2
 #define STEPS_PER_ROUND		60
 #define STEPS_PER_FAMILY	8
+#define STEPS_PER_LOSS		8
 #define ROUNDS_PER_SPARING	3
 #define NS_PER_SECOND		1000000000ULL
 
@@ -82,7 +84,10 @@ static bool run_round(__u64 end, bool hardware_spared)
 	crowd_open((spared + 1) % GUEST_CPUS);
 	start_workers(workers);
 	for (int i = 0; i < STEPS_PER_ROUND && now_ns() < end && !stopping(); i++) {
-		step();
+		if (one_in(STEPS_PER_LOSS))
+			step_losing_targets();
+		else
+			step();
 		if (hardware_spared)
 			crowd_pass_by();
 		if (one_in(STEPS_PER_FAMILY))

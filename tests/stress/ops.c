@@ -16,6 +16,7 @@
 #include "ops.h"
 #include "source.h"
 #include "table.h"
+#include "target.h"
 #include "test_pmu.h"
 #include "times.h"
 
@@ -219,7 +220,7 @@ static void op_work(struct event *unused)
 
 static void op_fork(struct event *unused)
 {
-	bool execs = one_in(4);
+	bool execs = one_in(2), privileged = execs && one_in(2);
 	/* Not fork(): the other thread may hold a lock of the C library. */
 	pid_t pid = syscall(__NR_clone, SIGCHLD, 0, 0, 0, 0);
 
@@ -227,14 +228,18 @@ static void op_fork(struct event *unused)
 		op_migrate(NULL);
 		op_work(NULL);
 		usleep(below(50000));
-		if (execs) {
+		if (privileged) {
+			tally(OP_EXEC_PRIVILEGED, true);
+			exec_privileged();
+			untally(OP_EXEC_PRIVILEGED);
+		} else if (execs) {
 			tally(OP_EXEC, true);
 			execl("/bin/true", "true", NULL);
 			untally(OP_EXEC);
 		}
 		_exit(0);
 	}
-	journal_add(0, 0, "fork", execs, pid);
+	journal_add(0, 0, "fork", execs + privileged, pid);
 	tally(OP_FORK, pid > 0);
 	if (pid > 0)
 		last_child = pid;

@@ -35,6 +35,7 @@ static const struct {
 	[OP_MUNMAP] = { "munmap" },
 	[OP_FORK] = { "fork" },
 	[OP_EXEC] = { "exec" },
+	[OP_EXEC_PRIVILEGED] = { "exec_privileged" },
 	[OP_EXIT] = { "exit" },
 	[OP_MIGRATE] = { "migrate" },
 	[OP_WORK] = { "work" },
@@ -56,6 +57,8 @@ static const struct {
 	[TIMES_STILL] = { "times_still" },
 	[PAGE_DORMANT] = { "page_dormant" },
 	[PAGE_LIVE] = { "page_live" },
+	[EXEC_REPORTED] = { "exec_reported" },
+	[CGROUP_REPORTED] = { "cgroup_reported" },
 };
 
 static struct {
