@@ -70,9 +70,13 @@ static inline void meter_check(struct __test_metadata *_metadata, struct meter *
 	enabled = m->mark.enabled - old.mark.enabled;
 	running = m->mark.running - old.mark.running;
 
-	/* CLOCK_MONOTONIC leaves out a suspend. It is not perf's clock, so allow a little. */
+	/*
+	 * CLOCK_MONOTONIC leaves out a suspend. It is not perf's clock, so allow
+	 * a little. That one can run on through suspend to idle.
+	 */
 	awake = m->marked_at + m->skew - old.marked_at;
-	EXPECT_GE(awake + awake / 50 + 20 * MSEC, enabled);
+	if (!suspends_to_idle())
+		EXPECT_GE(awake + awake / 50 + 20 * MSEC, enabled);
 	EXPECT_GE(enabled, running);
 	if (!m->multiplexed)
 		EXPECT_EQ(m->mark.enabled, m->mark.running);

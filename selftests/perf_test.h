@@ -239,11 +239,15 @@ int cpuhp_write(int cpu, const char *file, int state);
 /* The pid of the CPU's kernel thread with a @name such as "cpuhp". */
 pid_t cpu_kthread(const char *name, int cpu);
 
-/* System sleep: only with PERF_TEST_SLEEP=mem or disk in the environment. */
+/* System sleep: only with PERF_TEST_SLEEP=mem, idle or disk in the environment. */
 
 const char *suspend_missing(void);
-/* Suspends to RAM, or hibernates, until an RTC alarm wakes the machine. */
+/* Sleeps in the way that the user has chosen, until an RTC alarm wakes the machine. */
 int suspend_cycle(void);
+/* Whether that is suspend to idle, in which every CPU and every event stays on. */
+bool suspends_to_idle(void);
+/* Makes it so for this process, if the user allows any kind of sleep. */
+int choose_suspend_to_idle(void);
 
 /* The test PMUs: see test_pmu.h. */
 

@@ -23,6 +23,8 @@ FIXTURE_VARIANT_ADD(suspend, own_task) { .task = true };
 FIXTURE_SETUP(suspend)
 {
 	SKIP_IF(return, suspend_missing() ?: hotplug_missing(0));
+	if (suspends_to_idle())
+		SKIP(return, "no PMU loses its state in suspend to idle");
 	SKIP_IF(return, notify_state_missing());
 	if (!test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);

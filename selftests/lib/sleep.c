@@ -3,8 +3,9 @@
 #include "internal.h"
 
 #define WAKE_ALARM	"/sys/class/rtc/rtc0/wakealarm"
+#define WAKEUP_COUNT	"/sys/power/wakeup_count"
 
-/* What to write to /sys/power/state; empty if the user has not opted in. */
+/* The kind of sleep; empty if the user has not opted in. */
 static const char *sleep_state(void)
 {
 	return getenv("PERF_TEST_SLEEP") ?: "";
@@ -15,9 +16,24 @@ static bool hibernating(void)
 	return !strcmp(sleep_state(), "disk");
 }
 
+bool suspends_to_idle(void)
+{
+	return !strcmp(sleep_state(), "idle");
+}
+
+static bool suspends_to_ram(void)
+{
+	return !strcmp(sleep_state(), "mem");
+}
+
 static bool opted_in(void)
 {
-	return hibernating() || !strcmp(sleep_state(), "mem");
+	return hibernating() || suspends_to_idle() || suspends_to_ram();
+}
+
+int choose_suspend_to_idle(void)
+{
+	return opted_in() ? or_errno(setenv("PERF_TEST_SLEEP", "idle", 1)) : 0;
 }
 
 static bool offers(const char *path, const char *choice)
@@ -32,12 +48,14 @@ const char *suspend_missing(void)
 	char alarm[VALUE_LEN];
 
 	if (!getenv("PERF_TEST_SLEEP"))
-		return "set PERF_TEST_SLEEP=mem or disk to let this test suspend the machine";
+		return "set PERF_TEST_SLEEP=mem, idle or disk to let this test suspend the machine";
 	if (!opted_in())
-		return PROBE_FAILED "PERF_TEST_SLEEP must be mem or disk, or else unset";
+		return PROBE_FAILED "PERF_TEST_SLEEP must be mem, idle or disk, or else unset";
 	if (hibernating() && !offers("/sys/power/state", "disk"))
 		return "no hibernation";
-	if (!hibernating() && !offers("/sys/power/mem_sleep", "deep"))
+	if (suspends_to_idle() && !offers("/sys/power/state", "freeze"))
+		return "no suspend to idle";
+	if (suspends_to_ram() && !offers("/sys/power/mem_sleep", "deep"))
 		return "no suspend to RAM";
 	if (read_file(AT_FDCWD, WAKE_ALARM, alarm, sizeof(alarm)))
 		return "no RTC alarm to wake the machine";
@@ -46,28 +64,41 @@ const char *suspend_missing(void)
 	return root_missing();
 }
 
+/* Makes the next suspend fail if the alarm rings first, or nothing would end it. */
+static int heed_wakeups(void)
+{
+	char count[VALUE_LEN];
+	int err = read_file(AT_FDCWD, WAKEUP_COUNT, count, sizeof(count)) ?:
+		  write_file(WAKEUP_COUNT, count);
+
+	/* There was a wakeup in between. */
+	return err == -EINVAL ? -EBUSY : err;
+}
+
 static int sleep_with_alarm(int seconds)
 {
 	char value[VALUE_LEN];
 	int err;
 
 	snprintf(value, sizeof(value), "+%d", seconds);
-	err = knob_write(value, WAKE_ALARM);
+	err = suspends_to_idle() ? heed_wakeups() : 0;
+	if (!err)
+		err = knob_write(value, WAKE_ALARM);
 	if (err)
 		return err;
-	err = write_file("/sys/power/state", sleep_state());
+	err = write_file("/sys/power/state", suspends_to_idle() ? "freeze" : sleep_state());
 	return write_file(WAKE_ALARM, "0") ?: err;
 }
 
 int suspend_cycle(void)
 {
-	int seconds = hibernating() ? 60 : 5, tries = 3, err = 0;
+	int seconds = hibernating() ? 60 : suspends_to_idle() ? 3 : 5, tries = 3, err = 0;
 
 	if (!opted_in())
 		return -EPERM;
 	if (!access("/sys/power/pm_test", F_OK))
 		err = knob_write("none", "/sys/power/pm_test");
-	if (!err && !hibernating())
+	if (!err && suspends_to_ram())
 		err = knob_write("deep", "/sys/power/mem_sleep");
 	if (err)
 		return err;
