@@ -37,6 +37,9 @@ uint64_t x86_pmu_tsc(void)
 
 static uint64_t counting(X86PMU *pmu)
 {
+    if (pmu->cpu->env.in_c2) {
+        return 0;
+    }
     return pmu->user ? pmu->r.in_user : pmu->r.in_kernel;
 }
 
@@ -166,6 +169,14 @@ void x86_pmu_set_cpl(X86PMU *pmu, int cpl)
     }
     pmu_update(pmu);
     pmu->user = cpl > 0;
+    arm_timer(pmu);
+}
+
+/* C2 stops the core's clock, and so its counters. The TSC runs on. */
+void x86_pmu_set_c2(X86PMU *pmu, bool in_c2)
+{
+    pmu_update(pmu);
+    pmu->cpu->env.in_c2 = in_c2;
     arm_timer(pmu);
 }
 

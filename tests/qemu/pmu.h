@@ -15,6 +15,7 @@ X86PMUResult x86_pmu_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val);
 X86PMUResult x86_pmu_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val);
 X86PMUResult x86_pmu_rdpmc(X86PMU *pmu, uint32_t index, uint64_t *val);
 void x86_pmu_lvt_written(X86PMU *pmu);
+void x86_pmu_set_c2(X86PMU *pmu, bool in_c2);
 uint64_t x86_pmu_misc_enable(X86PMU *pmu);
 uint64_t x86_pmu_tsc(void);
 
