@@ -57,7 +57,7 @@ BASE=<version>            another kernel than 7.3, such as 6.12; see docs/bases.
 SET=stable|promise|all    only the fixes for stable, only the kernel code of the promise, or everything
 ARCH=<name>               one of arm64, x86_64, riscv and powerpc
 MACHINE=<name>            the x86 guest: intel, hybrid, intel-vm, amd, amd-v2 or no-pmu
-SLEEP=disk                hibernation in place of suspend to RAM, on x86 (slow)
+SLEEP=idle|disk           suspend to idle, or hibernation (slow), in place of suspend to RAM on x86
 FILTER=<name>             one test program, <program>:<test>, or KUnit suite
 TOPIC=<name>              test a kernel with only that topic and what it needs
 BUSY=1, RUNS=<n>          test in a guest that has other work; n times in a row

@@ -85,11 +85,11 @@ link_program() {
 }
 
 # guest IMAGE LOG COMMAND FILE...: boot $arch, into a log for "verdict". What may skip
-# there is in tests/expected/: the lists of the architecture, the machine, the base and what it lacks.
+# there is in tests/expected/: the lists of the architecture, the machine, the sleep, the base and what it lacks.
 guest() {
 	local status=0 name lacks=${lacks:-}
 	[ "$arch" = x86_64 ] || lacks+=" not-x86"
-	for name in $arch "$arch-${MACHINE:-intel}" "$base" "$base-$arch" $lacks; do
+	for name in $arch "$arch-${MACHINE:-intel}" "sleep-${SLEEP:-mem}" "$base" "$base-$arch" $lacks; do
 		[ ! -e "$repo/tests/expected/$name" ] || { plain "$repo/tests/expected/$name"; echo; }
 	done | cat - ${EXPECTED:+"$EXPECTED"} >"${2%.log}.expected"
 	step "Testing on $arch" "$2" "$scripts/boot" "$arch" "$1" "${@:3}" || status=$?

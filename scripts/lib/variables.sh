@@ -14,7 +14,7 @@ accept '[1-9][0-9]{0,6}' 'a number from 1 to 9999999' JOBS MINUTES RUNS SLEEP_MS
 accept '0|[1-9][0-9]{0,8}' 'a number of at most 9 digits' SEED TIMEOUT
 accept 'intel|hybrid|intel-vm|amd|amd-v2|no-pmu' 'intel, hybrid, intel-vm, amd, amd-v2 or no-pmu' MACHINE
 accept 'stable|promise|all' 'stable, promise or all' SET
-accept 'mem|disk' 'mem or disk' SLEEP
+accept 'mem|idle|disk' 'mem, idle or disk' SLEEP
 accept 'thorough|fast' 'thorough or fast' MODE
 accept 'perf|all|none' 'perf, all or none' KASAN
 
