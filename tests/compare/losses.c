@@ -19,7 +19,7 @@ static int attach(struct event *event, const struct bpf_insn *insns, int nr)
 	int prog = load_prog(BPF_PROG_TYPE_PERF_EVENT, insns, nr);
 
 	if (prog < 0 || IOCTL(event, SET_BPF, prog))
-		errx(1, "cannot attach a program");
+		errx(1, "the event refuses the program");
 	return prog;
 }
 

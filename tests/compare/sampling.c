@@ -169,7 +169,8 @@ SCENARIO(throttled_idle)
 {
 	set_sample_rate(THROTTLED_RATE);
 	see(result(records_when_idle(5 * MS, PERF_RECORD_THROTTLE) > 0), "slow_throttled");
-	see(result(records_when_idle(THROTTLED_PERIOD, PERF_RECORD_UNTHROTTLE) < 50), "fast_stalled");
+	see(result(records_when_idle(THROTTLED_PERIOD, PERF_RECORD_UNTHROTTLE) < 50),
+	    "fast_stalled");
 }
 
 /* At this rate, the first overflow in a tick is the last. */
