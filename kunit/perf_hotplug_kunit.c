@@ -3,6 +3,8 @@
  * In-kernel counters on a CPU that goes offline.
  */
 
+#include <linux/hw_breakpoint.h>
+
 #include "perf_kunit.h"
 
 static struct test_pmu * const hotplug = &test_pmus[TEST_PMU_HOTPLUG];
@@ -191,6 +193,32 @@ static void revokes_dormant_event(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, perf_kunit_value(new), 5);
 }
 
+#ifdef CONFIG_HAVE_HW_BREAKPOINT_HOTPLUG
+static void wide_breakpoint_survives(struct kunit *test)
+{
+	static long watched;
+	struct perf_event * __percpu *bps;
+	int cpu = perf_kunit_cpu(test, 0);
+	struct perf_event_attr attr;
+
+	/* Whatever would make the test skip does so before there is anything to free. */
+	perf_kunit_offline(test, cpu);
+	perf_kunit_online(test, cpu);
+
+	hw_breakpoint_init(&attr);
+	attr.bp_addr = (unsigned long)&watched;
+	attr.bp_len = sizeof(watched);
+	attr.bp_type = HW_BREAKPOINT_W;
+	bps = register_wide_hw_breakpoint(&attr, NULL, NULL);
+	KUNIT_ASSERT_FALSE(test, IS_ERR_PCPU(bps));
+
+	perf_kunit_offline(test, cpu);
+	perf_kunit_online(test, cpu);
+	KUNIT_EXPECT_EQ(test, per_cpu(*bps, cpu)->state, PERF_EVENT_STATE_ACTIVE);
+	unregister_wide_hw_breakpoint(bps);
+}
+#endif
+
 static struct kunit_case perf_hotplug_cases[] = {
 	KUNIT_CASE_SLOW(survives_with_allow_offline),
 	KUNIT_CASE_SLOW(detached_without_allow_offline),
@@ -201,6 +229,9 @@ static struct kunit_case perf_hotplug_cases[] = {
 	KUNIT_CASE_SLOW(controlled_while_offline),
 	KUNIT_CASE_SLOW(pinned_can_fail_on_resume),
 	KUNIT_CASE_SLOW(revokes_dormant_event),
+#ifdef CONFIG_HAVE_HW_BREAKPOINT_HOTPLUG
+	KUNIT_CASE_SLOW(wide_breakpoint_survives),
+#endif
 	{}
 };
 

@@ -217,31 +217,7 @@ FIXTURE_TEARDOWN(throttled)
 }
 
 /* A period so short that the next one ends inside the interrupt handler. */
-TEST_F(throttled, sampling_starts_again)
-{
-	struct perf_event_attr attr = CYCLES_ATTR(.sample_period = 1000, .disabled = 1);
-	int fd = event_open(&attr, -1, home_cpu(), -1);
-	__u64 deadline = now_ns() + PHASE_NS;
-	int throttles = 0;
-	struct ring ring;
-
-	ASSERT_LE(0, fd);
-	ASSERT_EQ(0, ring_map(&ring, fd, 4));
-	ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
-
-	/* To be throttled again, it must have sampled again. */
-	while (throttles < 5 && now_ns() < deadline) {
-		ASSERT_EQ(0, spin_on(home_cpu(), 5));
-		throttles += ring_count(&ring, PERF_RECORD_THROTTLE);
-	}
-	close(fd);
-	if (!throttles)
-		SKIP(return, "the PMU does not sample fast enough to be throttled");
-	EXPECT_LE(5, throttles);
-}
-
-/* Both overflow in one interrupt, and the first one's sample stops the second. */
-TEST_F(throttled, group_that_overflows_together_starts_again)
+static void expect_restarts(struct __test_metadata *_metadata, int members)
 {
 	struct perf_event_attr attr = CYCLES_ATTR(.sample_period = 1000, .disabled = 1);
 	int fd = event_open(&attr, -1, home_cpu(), -1);
@@ -250,13 +226,14 @@ TEST_F(throttled, group_that_overflows_together_starts_again)
 	int throttles = 0;
 	struct ring ring;
 
-	SKIP_IF(return, hw_pair_missing());
 	ASSERT_LE(0, fd);
 	attr.disabled = 0;
-	ASSERT_LE(0, event_open(&attr, -1, home_cpu(), fd));
+	while (members--)
+		ASSERT_LE(0, event_open(&attr, -1, home_cpu(), fd));
 	ASSERT_EQ(0, ring_map(&ring, fd, 4));
 	ASSERT_EQ(0, event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
 
+	/* To be throttled again, it must have sampled again. */
 	while (throttles < 5 && now_ns() < deadline) {
 		ASSERT_EQ(0, spin_on(home_cpu(), 5));
 		throttles += ring_count(&ring, PERF_RECORD_THROTTLE);
@@ -267,5 +244,43 @@ TEST_F(throttled, group_that_overflows_together_starts_again)
 		SKIP(return, "the PMU does not sample fast enough to be throttled");
 	EXPECT_LE(5, throttles);
 }
+
+TEST_F(throttled, sampling_starts_again)
+{
+	expect_restarts(_metadata, 0);
+}
+
+/* Both overflow in one interrupt, and the first one's sample stops the second. */
+TEST_F(throttled, group_that_overflows_together_starts_again)
+{
+	SKIP_IF(return, hw_pair_missing());
+	expect_restarts(_metadata, 1);
+}
+
+#ifdef __x86_64__
+TEST(precise_event_samples_or_is_refused)
+{
+	struct perf_event_attr attr = CYCLES_ON_ATTR(home_cpu(), .sample_period = 1000000,
+						     .exclude_kernel = 1);
+	__u64 deadline = now_ns() + PHASE_NS;
+	int fd, samples = 0;
+	struct ring ring;
+
+	SKIP_IF(return, attr_missing(&attr));
+	attr.precise_ip = 1;
+	fd = event_open(&attr, 0, -1, -1);
+	if (fd < 0) {
+		/* AMD passes the event on to IBS, if it has that. */
+		EXPECT_TRUE(fd == -EOPNOTSUPP || fd == -ENOENT || fd == -EINVAL);
+		return;
+	}
+	ASSERT_EQ(0, ring_map(&ring, fd, 1));
+	while (!samples && now_ns() < deadline) {
+		ASSERT_EQ(0, spin_on(home_cpu(), 5));
+		samples = ring_count(&ring, PERF_RECORD_SAMPLE);
+	}
+	EXPECT_LT(0, samples);
+}
+#endif
 
 TEST_HARNESS_MAIN

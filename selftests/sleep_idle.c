@@ -2,7 +2,7 @@
 /*
  * Suspend to idle takes no CPU offline and no event off its PMU. The times of an
  * event follow the scheduler's clock, whether or not that runs on, and
- * dormant_ns has as much of the sleep as CLOCK_BOOTTIME has.
+ * dormant_ns has none of the sleep that they have.
  */
 #include "away.h"
 #include "hotplug.h"
@@ -63,7 +63,7 @@ static struct clocks read_clocks(struct __test_metadata *_metadata, struct ring 
 
 #define NOW()	read_clocks(_metadata, &self->ring)
 
-TEST_F_TIMEOUT(idle, times_follow_the_scheduler_and_dormant_ns_has_the_sleep, TIME_LIMIT)
+TEST_F_TIMEOUT(idle, times_follow_the_scheduler_and_dormant_ns_has_the_rest, TIME_LIMIT)
 {
 	struct perf_event_attr attr = CLOCK_ATTR(.read_format = FORMAT_TIMES);
 	struct clocks opening, opened, woken, end;
@@ -89,7 +89,7 @@ TEST_F_TIMEOUT(idle, times_follow_the_scheduler_and_dormant_ns_has_the_sleep, TI
 		EXPECT_GE(end.sched - opening.sched + SKEW, reading[i].enabled);
 		EXPECT_LE(woken.sched - opened.sched, reading[i].count + SKEW);
 		EXPECT_GE(end.sched - opening.sched + SKEW, reading[i].count);
-		EXPECT_LE(woken.least_asleep - opened.most_asleep, dormant_ns(fds[i]));
+		EXPECT_GE(end.boot - opening.boot + SKEW, reading[i].enabled + dormant_ns(fds[i]));
 		EXPECT_GE(woken.most_asleep - opened.least_asleep, dormant_ns(fds[i]));
 	}
 	EXPECT_EQ(0, nr_stalled(home_cpu(), &fds[0], 1));

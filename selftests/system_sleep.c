@@ -420,6 +420,23 @@ TEST_F_TIMEOUT(machine, every_cpu_is_away_for_the_sleep, TIME_LIMIT)
 	}
 }
 
+/* This tracepoint is hit with interrupts off, so its wakeup is pending in the sleep. */
+TEST_F_TIMEOUT(machine, wakeups_go_on_after_one_that_the_sleep_delayed, TIME_LIMIT)
+{
+	static const char name[] = "power/suspend_resume";
+	struct ring ring;
+	int fd;
+
+	SKIP_IF(return, tracepoint_missing(name));
+	fd = event_open(&EVENT_ATTR(PERF_TYPE_TRACEPOINT, tracepoint_id(name), .sample_period = 1,
+				    .wakeup_events = 1), -1, home_cpu(), -1);
+	ASSERT_EQ(0, ring_map(&ring, fd, 4));
+	ASSERT_EQ(0, suspend_cycle());
+
+	EXPECT_LT(0, ring_count(&ring, PERF_RECORD_SAMPLE));
+	EXPECT_EQ(0, flush_this_cpu());
+}
+
 /* The bit is in IA32_DEBUGCTL, which no event writes. */
 static int freezes_on_smi(int cpu)
 {
