@@ -19,13 +19,6 @@ static long long lost_samples(int fd)
 	return read(fd, values, sizeof(values)) == sizeof(values) ? values[1] : -ENODATA;
 }
 
-/* Enables @fd for just @n faults. */
-static int count_faults(int fd, int n)
-{
-	return prefault() ?: event_ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) ?: make_faults(n) ?:
-	       event_ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
-}
-
 /* The ring holds a record of @lost losses, a sample, and nothing else. */
 static void expect_loss(struct __test_metadata *_metadata, struct ring *ring, __u64 lost)
 {
@@ -46,42 +39,16 @@ TEST(full_ring_counts_what_it_drops)
 	struct ring ring;
 
 	ASSERT_EQ(0, ring_map(&ring, fd, 1));
-	ASSERT_EQ(0, count_faults(fd, faults));
+	ASSERT_EQ(0, enable_for_faults(fd, faults));
 	kept = ring_count(&ring, PERF_RECORD_SAMPLE);
 	EXPECT_GT(faults, kept);
 	EXPECT_EQ(faults - kept, lost_samples(fd));
 
-	ASSERT_EQ(0, count_faults(fd, 1));
+	ASSERT_EQ(0, enable_for_faults(fd, 1));
 	expect_loss(_metadata, &ring, faults - kept);
 }
 
 #define OVERSIZE	70000
-
-/* Has a program write one sample of @size bytes to the event in @events. */
-static int write_sample(int events, int size)
-{
-	union bpf_attr attr = { .map_type = BPF_MAP_TYPE_ARRAY, .key_size = sizeof(__u32),
-				.value_size = size, .max_entries = 1 };
-	int data = sys_bpf(BPF_MAP_CREATE, &attr);
-	const struct bpf_insn insns[] = {
-		/* bpf_perf_event_output(ctx, events, BPF_F_CURRENT_CPU, data, size) */
-		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_2, BPF_PSEUDO_MAP_FD, 0, events },
-		{ 0 },
-		{ BPF_ALU | BPF_MOV | BPF_K, BPF_REG_3, 0, 0, -1 },
-		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_4, BPF_PSEUDO_MAP_VALUE, 0, data },
-		{ 0 },
-		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_5, 0, 0, size },
-		{ BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_output },
-		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, 0 },
-		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
-	};
-	int prog = load_prog(BPF_PROG_TYPE_PERF_EVENT, insns, ARRAY_SIZE(insns));
-	int trigger = event_open(&FAULTS_ATTR(.sample_period = 1, .disabled = 1), 0, -1, -1);
-
-	if (prog < 0)
-		return prog;
-	return event_ioctl(trigger, PERF_EVENT_IOC_SET_BPF, prog) ?: count_faults(trigger, 1);
-}
 
 TEST(sample_of_over_64k_is_lost_whole)
 {
@@ -94,9 +61,9 @@ TEST(sample_of_over_64k_is_lost_whole)
 	events = output_map(cpu, fd);
 	ASSERT_LE(0, events);
 
-	ASSERT_EQ(0, write_sample(events, OVERSIZE));
+	EXPECT_EQ(-E2BIG, output_sample(events, OVERSIZE));
 	EXPECT_EQ(1, lost_samples(fd));
-	ASSERT_EQ(0, write_sample(events, 8));
+	ASSERT_EQ(0, output_sample(events, 8));
 	expect_loss(_metadata, &ring, 1);
 }
 

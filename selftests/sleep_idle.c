@@ -68,6 +68,7 @@ TEST_F_TIMEOUT(idle, times_follow_the_scheduler_and_dormant_ns_has_the_rest, TIM
 	struct perf_event_attr attr = CLOCK_ATTR(.read_format = FORMAT_TIMES);
 	struct clocks opening, opened, woken, end;
 	struct reading reading[2];
+	long long unseen;
 	int fds[2];
 
 	opening = NOW();
@@ -80,6 +81,11 @@ TEST_F_TIMEOUT(idle, times_follow_the_scheduler_and_dormant_ns_has_the_rest, TIM
 		ASSERT_EQ(0, event_read(fds[i], &reading[i]));
 	end = NOW();
 
+	/* Where the RTC measures the sleep, CLOCK_BOOTTIME can also fall behind. */
+	unseen = (end.boot - opening.boot) - (woken.sched - opened.sched);
+	if (unseen < 0)
+		unseen = 0;
+
 	TH_LOG("CLOCK_BOOTTIME saw %lld ms of sleep in %lld; the scheduler's clock ran for %lld",
 	       (woken.most_asleep - opened.least_asleep) / 1000000,
 	       (woken.boot - opened.boot) / 1000000, (woken.sched - opened.sched) / 1000000);
@@ -89,7 +95,7 @@ TEST_F_TIMEOUT(idle, times_follow_the_scheduler_and_dormant_ns_has_the_rest, TIM
 		EXPECT_GE(end.sched - opening.sched + SKEW, reading[i].enabled);
 		EXPECT_LE(woken.sched - opened.sched, reading[i].count + SKEW);
 		EXPECT_GE(end.sched - opening.sched + SKEW, reading[i].count);
-		EXPECT_GE(end.boot - opening.boot + SKEW, reading[i].enabled + dormant_ns(fds[i]));
+		EXPECT_GE(unseen + SKEW, dormant_ns(fds[i]));
 		EXPECT_GE(woken.most_asleep - opened.least_asleep, dormant_ns(fds[i]));
 	}
 	EXPECT_EQ(0, nr_stalled(home_cpu(), &fds[0], 1));
