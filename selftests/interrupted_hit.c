@@ -64,7 +64,8 @@ TEST_F_TIMEOUT(hits, are_exact_while_other_events_are_enabled, TIME_LIMIT)
 							 .disabled = 1);
 
 		leaders[i] = event_open(&attr, pid, cpu, -1);
-		self->unrelated[i] = event_open(&attr, pid, cpu, -1);
+		/* Enabling a member takes its group off and puts it on again. */
+		self->unrelated[i] = event_open(&attr, pid, cpu, leaders[i]);
 		ASSERT_LE(0, self->unrelated[i]);
 	}
 	for (int i = 0; i < NR_EVENTS; i++) {
