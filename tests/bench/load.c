@@ -49,9 +49,9 @@ static int counting(int n)
 }
 
 /*
- * Enabling an event reschedules all that run on its CPU, so one at a time takes
- * quadratic time. Enable them in groups instead. To leave them alone, give each
- * group an extra leader, and close that.
+ * On a stock kernel, enabling an event reschedules all that run on its CPU, so one
+ * at a time takes quadratic time. Enable them in groups instead. To leave them
+ * alone, give each group an extra leader, and close that.
  */
 static void open_in_groups(void)
 {

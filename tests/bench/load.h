@@ -3,6 +3,8 @@
 #ifndef LOAD_H
 #define LOAD_H
 
+#define LOAD_FEW	20
+#define LOAD_MANY	2000
 #define LOAD_MAX	10000
 #define LOAD_CGROUPS	2000
 

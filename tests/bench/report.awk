@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # awk -v arch=ARCH -f report.awk kernel=stock LOG... kernel=patched LOG...
+# The names in the logs that follow prefix=TEXT get that prefix.
 # Print the "@@ result NAME VALUE" lines of both kernels side by side, and fail
 # if one is missing or over its limit.
 
@@ -101,6 +102,55 @@ function operations() {
 	target("open and close", 1.00, "open_close")
 }
 
+# The patched kernel's figure for a large load is at most so many times that for a small one.
+function growth(title, limit, large, small, less,    base, stock_base) {
+	take(small, less)
+	base = patched
+	stock_base = stock
+	take(large, less)
+	stock /= stock_base
+	patched /= base
+	row(title, "patched <= " limit, patched > 0 && patched <= limit)
+}
+
+function beside(title, name) {
+	ratio(title ", beside 20", 1.00, name "_20")
+	ratio("  beside 2000", 0.10, name "_2000")
+	growth("  2000 against 20", 2, name "_2000", name "_20")
+}
+
+function many() {
+	heading("Instructions beside many events")
+	beside("enable and disable", "toggle")
+	beside("the same, a group of 4", "toggle_group")
+	beside("open enabled and close", "reopen")
+	beside("cgroup switch", "switch_beside")
+	ratio("  beside none", 1.00, "switch_beside_0")
+	ratio("open, enable, read and close 1000", 1.00, "lifetime_1000")
+	ratio("  10000", 0.10, "lifetime_10000")
+	growth("  10000 against 1000", 12, "lifetime_10000", "lifetime_1000")
+	if (!x86)
+		return
+	ratio("migrate 250 scoped events", 1.00, "migrate_250", "migrate_0")
+	ratio("  1000", 0.10, "migrate_1000", "migrate_0")
+	growth("  1000 against 250", 5, "migrate_1000", "migrate_250", "migrate_0")
+}
+
+# The host's other work is in these, so only the large gains have a limit.
+function elapsed() {
+	heading("Nanoseconds of emulation")
+	plain("switch, no events", "ns_switch_bare")
+	plain("switch, one inherited event", "ns_switch_inherit")
+	plain("switch, an event in each task", "ns_switch_task")
+	plain("read()", "ns_read")
+	plain("open and close", "ns_open_close")
+	ratio("enable and disable, beside 2000", 0.10, "ns_toggle_2000")
+	ratio("the same, a group of 4", 0.10, "ns_toggle_group_2000")
+	ratio("open enabled and close, beside 2000", 0.10, "ns_reopen_2000")
+	ratio("cgroup switch, beside 2000", 0.10, "ns_switch_beside_2000")
+	plain("open, enable, read and close 1000", "ns_lifetime_1000")
+}
+
 function cycles(    linear) {
 	heading("Instructions per hotplug cycle")
 	ratio("no events on the CPU", NOISE, "cycle_0")
@@ -139,6 +189,10 @@ function accesses() {
 	at_most("read() of a group of 4", "read_group_pmu")
 	at_most("sampled fault", "fault_pmu")
 	at_most("open and close", "open_close_pmu")
+	at_most("enable and disable, beside 2000", "toggle_2000_pmu")
+	at_most("open enabled and close, beside 2000", "reopen_2000_pmu")
+	at_most("cgroup switch, beside 2000", "switch_beside_2000_pmu")
+	at_most("migrate 1000 scoped events", "migrate_1000_pmu")
 	at_most("cycle, no events", "cycle_0_pmu")
 	at_most("cycle, a cycles event, reopened on stock", "cycle_counter_pmu")
 	at_most("cycle, 10000 events", "cycle_10000_pmu")
@@ -181,6 +235,8 @@ BEGIN {
 
 # Of several passes, keep the least cost and all of the losses.
 $1 == "@@" && $2 == "result" && NF == 4 {
+	if ($3 !~ /^(stopped|skewed)_/)
+		$3 = prefix $3
 	if ($3 ~ /^(stopped|skewed)_/)
 		figures[kernel, $3] += $4
 	else if (!((kernel, $3) in figures) || $4 + 0 < figures[kernel, $3])
@@ -189,6 +245,7 @@ $1 == "@@" && $2 == "result" && NF == 4 {
 
 END {
 	operations()
+	many()
 	cycles()
 	if (x86) {
 		suspends()
@@ -197,6 +254,7 @@ END {
 		interrupts()
 	}
 	losses()
+	elapsed()
 
 	heading("Bytes")
 	take("size")

@@ -6,9 +6,13 @@
 #include <sys/wait.h>
 
 #include "bench.h"
+#include "load.h"
 #include "meter.h"
 
 #define YIELDS	50	/* few enough that most batches see no tick */
+
+/* A stock kernel is slow enough beside many events for every batch of YIELDS to see a tick. */
+static int yields = YIELDS;
 
 static long switches(void)
 {
@@ -26,17 +30,17 @@ static void time_yields(const char *name)
 		long before = switches();
 
 		meter_start(&meter);
-		for (int i = 0; i < YIELDS; i++)
+		for (int i = 0; i < yields; i++)
 			sched_yield();
 		meter_stop(&meter);
 
 		/* The scheduler is free to pick the same task again. */
-		if (switches() - before != YIELDS)
+		if (switches() - before != yields)
 			meter.rounds--;
 		if (tries > 10 * MAX_ROUNDS)
 			errx(1, "%s: sched_yield() does not switch tasks", name);
 	}
-	meter_report(&meter, name, 2 * YIELDS);
+	meter_report(&meter, name, 2 * yields);
 }
 
 /* Task 0 measures and exits; task 1 yields until killed. */
@@ -77,8 +81,21 @@ static void open_own(int task)
 /* An event that is not on the PMU would make for a cheap switch. */
 static void close_counted(int fd)
 {
-	if (read_event(fd) < MAX_ROUNDS * YIELDS * 100)
+	if (read_event(fd) < MAX_ROUNDS * yields * 100)
 		errx(1, "an event did not count the switches");
+	close(fd);
+}
+
+/* Both tasks take faults as they start, which only the first one's cgroup counts. */
+static void measure_beside(const char *name, int events)
+{
+	int fd = open_cgroup_event(FAULTS(), 0, HOME_CPU);
+
+	load_open(&(struct load){ name, ALONE, HOME_CPU, events });
+	measure(name, join_cgroup);
+	load_close();
+	if (!read_event(fd))
+		errx(1, "%s: the cgroup's event did not count", name);
 	close(fd);
 }
 
@@ -111,5 +128,10 @@ int main(void)
 	measure("switch_cgroup", join_cgroup);
 	close_counted(fd);
 	close_counted(other);
+
+	measure_beside("switch_beside_0", 0);
+	yields = 1;
+	measure_beside("switch_beside_20", LOAD_FEW);
+	measure_beside("switch_beside_2000", LOAD_MANY);
 	return 0;
 }
