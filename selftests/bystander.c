@@ -4,7 +4,8 @@
 #include "hotplug_cgroup.h"
 #include "test_pmu.h"
 
-#define FAULTS	5
+#define FAULTS		5
+#define CGROUP_INNER	CGROUP_A "/inner"
 
 /* The test stays on the CPU that the events watch. */
 FIXTURE(software) {
@@ -24,6 +25,7 @@ FIXTURE_SETUP(software)
 	int fd;
 
 	SKIP_IF(return, cgroup_missing());
+	ASSERT_EQ(0, guard_mkdir(CGROUP_INNER));
 	self->cpu = home_cpu();
 	fd = event_open(&FAULTS_ATTR(.pinned = variant->pinned), -1, self->cpu, -1);
 	ASSERT_LE(0, fd);
@@ -80,7 +82,7 @@ TEST_F(software, stays_on_in_a_cgroup_switch)
 
 	ASSERT_LE(0, fd);
 	for (int i = 0; i < 2; i++) {
-		ASSERT_EQ(0, cgroup_enter(CGROUP_A));
+		ASSERT_EQ(0, cgroup_enter(i ? CGROUP_INNER : CGROUP_A));
 		EXPECT_LE(FAULTS, counted_of_faults(fd));
 		ASSERT_EQ(0, cgroup_enter(CGROUP_B));
 		EXPECT_EQ(0, counted_of_faults(fd));
@@ -129,11 +131,14 @@ TEST_F(priority, cpu_event_displaces_a_task_event_at_once)
 	struct reading reading;
 
 	attr.read_format = FORMAT_TIMES;
-	for (int i = 0; i < variant->task_events; i++)
+	for (int i = 0; i < variant->task_events; i++) {
 		fds[i] = event_open(&attr, 0, -1, -1);
+		ASSERT_LE(0, fds[i]);
+	}
 	attr.pinned = variant->pinned;
 	attr.exclusive = variant->exclusive;
 	fd = event_open(&attr, -1, home_cpu(), -1);
+	ASSERT_LE(0, fd);
 
 	/* A later context switch would put this right. */
 	for (int i = 0; i < variant->task_events; i++) {
@@ -144,6 +149,55 @@ TEST_F(priority, cpu_event_displaces_a_task_event_at_once)
 	ASSERT_EQ(0, event_read(fd, &reading));
 	EXPECT_LT(0, reading.running);
 	EXPECT_EQ(reading.enabled, reading.running);
+}
+
+FIXTURE(hardware) {
+	struct perf_event_attr attr;
+};
+
+FIXTURE_SETUP(hardware)
+{
+	if (!test_pmu_present())
+		SKIP(return, TEST_PMU_MISSING);
+	self->attr = test_pmu_attr(TEST_PMU_PLAIN, 0);
+}
+
+FIXTURE_TEARDOWN(hardware)
+{
+}
+
+TEST_F(hardware, stays_on_when_another_fits)
+{
+	int fd = event_open(&self->attr, -1, home_cpu(), -1);
+	struct ring ring;
+	__u32 before;
+
+	/* A software member writes its page whenever the group goes on. */
+	fd = event_open(&FAULTS_ATTR(), -1, home_cpu(), fd);
+	ASSERT_EQ(0, ring_map(&ring, fd, 0));
+	before = generation(&ring);
+
+	fd = event_open(&self->attr, -1, home_cpu(), -1);
+	ASSERT_EQ(0, test_pmu_count(TEST_PMU_PLAIN, 3));
+	EXPECT_EQ(3, event_count(fd));
+	EXPECT_EQ(before, generation(&ring));
+}
+
+TEST_F(hardware, waiting_task_event_goes_on_with_a_new_cpu_event)
+{
+	int fds[TEST_PMU_COUNTERS + 1];
+
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		fds[i] = event_open(&self->attr, 0, -1, -1);
+		ASSERT_LE(0, fds[i]);
+	}
+	close(fds[0]);
+	close(fds[1]);
+	ASSERT_LE(0, event_open(&self->attr, -1, home_cpu(), -1));
+
+	ASSERT_EQ(0, test_pmu_count(TEST_PMU_PLAIN, 3));
+	for (int i = 2; i < ARRAY_SIZE(fds); i++)
+		EXPECT_EQ(3, event_count(fds[i]));
 }
 
 TEST_HARNESS_MAIN
