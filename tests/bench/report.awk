@@ -136,6 +136,39 @@ function many() {
 	growth("  1000 against 250", 5, "migrate_1000", "migrate_250", "migrate_0")
 }
 
+# Ten times the load may cost twelve times as much. @most is the limit against stock.
+function feature(title, name, size, most) {
+	ratio(title ", " size, most, name "_" size)
+	ratio("  " 10 * size, most, name "_" 10 * size)
+	growth("  " 10 * size " against " size, 12, name "_" 10 * size, name "_" size)
+}
+
+function features() {
+	heading("Instructions per use of a feature")
+	feature("fdinfo of each event", "fdinfo", 200, MORE_LINES)
+	feature("poll(), none ready", "poll", 200, RUN_NOISE)
+	feature("poll(), woken", "poll_wake", 200, RUN_NOISE)
+	feature("epoll, adding", "epoll_add", 200, RUN_NOISE)
+	feature("epoll, woken", "epoll_wake", 200, RUN_NOISE)
+	feature("fork and exit", "fork", 200, RUN_NOISE)
+	feature("the same, bound to other CPUs", "fork_bound", 200, RUN_NOISE)
+	feature("the same, with one ring buffer", "fork_ring", 200, 0.20)
+	growth("fdinfo of an event, 2000 copies against 200", 12, "fdinfo_copies_2000", "fdinfo_copies_200")
+	feature("perf stat -a", "stat", 20, RUN_NOISE)
+	feature("  with --allow-offline", "stat_offline", 20, MORE_CPUS)
+	feature("perf stat -I", "interval", 20, RUN_NOISE)
+	feature("  with --allow-offline", "interval_offline", 20, MORE_CPUS)
+	feature("  with pinned events", "interval_pinned", 20, RUN_NOISE)
+	feature("perf stat -p, threads", "stat_threads", 20, MORE_LINES)
+	feature("perf record -a", "record", 20, RUN_NOISE)
+	feature("  with --allow-offline", "record_offline", 20, MORE_CPUS)
+	feature("perf record -p, threads", "record_threads", 20, RUN_NOISE)
+	feature("libbpf's perf_buffer", "perf_buffer", 4, RUN_NOISE)
+	feature("  with offline CPUs", "perf_buffer_offline", 4, MORE_CPUS)
+	ratio("perf stat -e 'syscalls:*' true, elapsed", 0.20, "syscalls")
+	plain("  its instructions", "syscalls_work")
+}
+
 # The host's other work is in these, so only the large gains have a limit.
 function elapsed() {
 	heading("Nanoseconds of emulation")
@@ -229,6 +262,9 @@ function losses() {
 BEGIN {
 	x86 = arch == "x86_64"
 	NOISE = 1.02		# of a whole cycle or suspend, of which perf is a small part
+	RUN_NOISE = 1.05	# of an operation that sleeps or forks
+	MORE_CPUS = 1.40	# the same, on four CPUs where stock can use three
+	MORE_LINES = 1.35	# an event's fdinfo has 13 lines of its own where stock has 7
 	PUT_BACK = x86 ? 1.08 : 1.03	# stock only takes its events off a CPU
 	PMU_SETUP = 32		# the last CPU's PMU after sleep, which stock leaves as it is
 }
@@ -249,6 +285,7 @@ END {
 	cycles()
 	if (x86) {
 		suspends()
+		features()
 		accesses()
 	} else {
 		interrupts()

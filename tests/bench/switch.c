@@ -89,9 +89,10 @@ static void close_counted(int fd)
 /* Both tasks take faults as they start, which only the first one's cgroup counts. */
 static void measure_beside(const char *name, int events)
 {
-	int fd = open_cgroup_event(FAULTS(), 0, HOME_CPU);
+	int fd;
 
 	load_open(&(struct load){ name, ALONE, HOME_CPU, events });
+	fd = open_cgroup_event(FAULTS(), 0, HOME_CPU);
 	measure(name, join_cgroup);
 	load_close();
 	if (!read_event(fd))
