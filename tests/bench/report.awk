@@ -12,7 +12,7 @@ function get(which, name) {
 }
 
 function heading(title) {
-	printf "\n%-48s %9s %9s %6s  %s\n", title, "stock", "patched", "ratio", "limit"
+	printf "\n%-48s %11s %11s %6s  %s\n", title, "stock", "patched", "ratio", "limit"
 }
 
 # Fetch a figure of both kernels, less another if there is one, over a divisor.
@@ -36,7 +36,7 @@ function row(title, limit, within) {
 		failed += !within
 		limit = "  " limit (within ? "" : "  FAIL")
 	}
-	printf "%-48s %9s %9s %6s%s\n", title, number(stock), number(patched),
+	printf "%-48s %11s %11s %6s%s\n", title, number(stock), number(patched),
 	       (stock + 0 > 0 ? sprintf("%.3f", patched / stock) : "-"), limit
 }
 

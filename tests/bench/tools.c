@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * tools [PERF]
- * The cost of whole runs of perf, with few events or threads and with ten times as many.
- */
+/* The cost of whole runs of perf, with few events or threads and with ten times as many. */
 #include <pthread.h>
 #include <stdarg.h>
 
@@ -22,7 +19,9 @@
 /* A line of STAT whose count is not zero. */
 #define COUNTED		"(^|,)[1-9][0-9]*,,"
 
-static const char *perf = "/opt/perf/perf";
+#define PERF		"/opt/perf/perf"
+/* The series' perf is built without optimisation, which would hide a gain in the kernel. */
+#define DEBIAN_PERF	"/usr/bin/perf"
 
 static __printf(1, 2) void shell(const char *format, ...)
 {
@@ -56,7 +55,7 @@ static void measure(const char *feature, int size, const char *command, const ch
 	while (meter.rounds < ROUNDS) {
 		settle();
 		meter_start(&meter);
-		shell("exec %s %s %s -e %s %s >" OUTPUT " 2>&1", perf, command, target, list + 1,
+		shell("exec " PERF " %s %s -e %s %s >" OUTPUT " 2>&1", command, target, list + 1,
 		      end);
 		meter_stop(&meter);
 	}
@@ -83,7 +82,7 @@ static void intervals(const char *feature, const char *target, const char *event
 static void samples(const char *feature, int size, const char *target, int events)
 {
 	measure(feature, size, RECORD, target, "faults", events, WORKLOAD);
-	shell("%s report --stats -i /tmp/perf.data >" OUTPUT " 2>&1", perf);
+	shell(PERF " report --stats -i /tmp/perf.data >" OUTPUT " 2>&1");
 	/* One line for each event, and one for the total. */
 	expect(events + 1, " SAMPLE events: +[1-9]");
 }
@@ -99,7 +98,7 @@ static void tracepoints(void)
 	settle();
 	start = now_ns();
 	meter_start(&meter);
-	shell("exec %s " STAT " -e 'syscalls:*' true >" OUTPUT " 2>&1", perf);
+	shell("exec " DEBIAN_PERF " " STAT " -e 'syscalls:*' true >" OUTPUT " 2>&1");
 	meter_stop(&meter);
 	figure(now_ns() - start, "syscalls");
 	meter_report(&meter, "syscalls_work", 1);
@@ -131,14 +130,11 @@ static void add_thread(void *(*fn)(void *))
 		errx(1, "cannot create a thread");
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	/* Without the option, any perf will do for the stock kernel. */
 	const char *offline = has_series() ? "-a --allow-offline" : "-a";
 	char self[32];
 
-	if (argc > 1)
-		perf = argv[1];
 	pin(HOME_CPU);
 	meter_open_machine();
 	tracepoints();
