@@ -12,7 +12,7 @@
 
 #define FEW	200
 #define MANY	(10 * FEW)
-#define ROUNDS	3
+#define ROUNDS	7
 #define MARK	100	/* more faults than a fork takes */
 
 static struct pollfd polled[MANY];

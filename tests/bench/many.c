@@ -111,14 +111,14 @@ static void measure_lifetime(int events)
 	meter_report(&meter, title, 1);
 }
 
-/* With an argument, leave out what takes a stock kernel minutes. */
-int main(int argc, char **argv)
+int main(void)
 {
 	pin(HOME_CPU);
 	measure_beside(LOAD_FEW);
 	measure_beside(LOAD_MANY);
 	measure_lifetime(LOAD_MAX / 10);
-	if (argc == 1)
+	/* That takes a stock kernel minutes. */
+	if (has_series())
 		measure_lifetime(LOAD_MAX);
 	return 0;
 }

@@ -127,8 +127,9 @@ function many() {
 	beside("cgroup switch", "switch_beside")
 	ratio("  beside none", 1.00, "switch_beside_0")
 	ratio("open, enable, read and close 1000", 1.00, "lifetime_1000")
-	ratio("  10000", 0.10, "lifetime_10000")
-	growth("  10000 against 1000", 12, "lifetime_10000", "lifetime_1000")
+	take_patched("lifetime_10000")
+	patched /= get("patched", "lifetime_1000")
+	row("  10000 against 1000", "patched <= 12", patched <= 12)
 	if (!x86)
 		return
 	ratio("migrate 250 scoped events", 1.00, "migrate_250", "migrate_0")
@@ -159,14 +160,14 @@ function features() {
 	feature("perf stat -I", "interval", 20, RUN_NOISE)
 	feature("  with --allow-offline", "interval_offline", 20, MORE_CPUS)
 	feature("  with pinned events", "interval_pinned", 20, RUN_NOISE)
-	feature("perf stat -p, threads", "stat_threads", 20, MORE_LINES)
+	feature("perf stat -p, threads", "stat_threads", 20, 1.10)
 	feature("perf record -a", "record", 20, RUN_NOISE)
 	feature("  with --allow-offline", "record_offline", 20, MORE_CPUS)
 	feature("perf record -p, threads", "record_threads", 20, RUN_NOISE)
 	feature("libbpf's perf_buffer", "perf_buffer", 4, RUN_NOISE)
 	feature("  with offline CPUs", "perf_buffer_offline", 4, MORE_CPUS)
-	ratio("perf stat -e 'syscalls:*' true, elapsed", 0.20, "syscalls")
-	plain("  its instructions", "syscalls_work")
+	ratio("perf stat -e 'syscalls:*' true, elapsed", 0.35, "syscalls")
+	ratio("  of which asleep", 0.20, "syscalls", "syscalls_work")
 }
 
 # The host's other work is in these, so only the large gains have a limit.

@@ -20,8 +20,6 @@
 #define COUNTED		"(^|,)[1-9][0-9]*,,"
 
 #define PERF		"/opt/perf/perf"
-/* The series' perf is built without optimisation, which would hide a gain in the kernel. */
-#define DEBIAN_PERF	"/usr/bin/perf"
 
 static __printf(1, 2) void shell(const char *format, ...)
 {
@@ -98,7 +96,7 @@ static void tracepoints(void)
 	settle();
 	start = now_ns();
 	meter_start(&meter);
-	shell("exec " DEBIAN_PERF " " STAT " -e 'syscalls:*' true >" OUTPUT " 2>&1");
+	shell("exec " PERF " " STAT " -e 'syscalls:*' true >" OUTPUT " 2>&1");
 	meter_stop(&meter);
 	figure(now_ns() - start, "syscalls");
 	meter_report(&meter, "syscalls_work", 1);
