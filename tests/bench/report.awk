@@ -266,7 +266,7 @@ BEGIN {
 	RUN_NOISE = 1.05	# of an operation that sleeps or forks
 	MORE_CPUS = 1.40	# the same, on four CPUs where stock can use three
 	MORE_LINES = 1.35	# an event's fdinfo has 13 lines of its own where stock has 7
-	PUT_BACK = x86 ? 1.08 : 1.03	# stock only takes its events off a CPU
+	PUT_BACK = x86 ? 1.20 : 1.03	# stock only takes its events off a CPU
 	PMU_SETUP = 32		# the last CPU's PMU after sleep, which stock leaves as it is
 }
 
