@@ -102,6 +102,12 @@ TEST_F(software, does_not_hide_a_member_that_loses_its_leader)
 	EXPECT_EQ(0, counted_of_faults(member));
 }
 
+/* The first event of a context always reschedules. */
+static int activate_cpu_context(void)
+{
+	return event_open(&FAULTS_ATTR(), -1, home_cpu(), -1);
+}
+
 FIXTURE(priority) {
 };
 
@@ -118,6 +124,7 @@ FIXTURE_SETUP(priority)
 {
 	if (!test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
+	ASSERT_LE(0, activate_cpu_context());
 }
 
 FIXTURE_TEARDOWN(priority)
@@ -159,6 +166,7 @@ FIXTURE_SETUP(hardware)
 {
 	if (!test_pmu_present())
 		SKIP(return, TEST_PMU_MISSING);
+	ASSERT_LE(0, activate_cpu_context());
 	self->attr = test_pmu_attr(TEST_PMU_PLAIN, 0);
 }
 
