@@ -85,7 +85,7 @@ static void measure_lifetime(int events)
 	char *page = map_pages(1), title[32];
 	struct meter meter = {};
 
-	/* Neither growing the table of descriptors nor patching the kernel's text is perf's work. */
+	/* Leave out patching the kernel's text, and growing the table of descriptors. */
 	int keeper = open_event(FAULTS(.disabled = 1), -1, HOME_CPU, -1);
 
 	close(dup2(keeper, LOAD_MAX + 100));
