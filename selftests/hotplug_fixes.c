@@ -186,14 +186,14 @@ TEST_F(mux, interval_reaches_an_offline_cpu)
 
 	ASSERT_EQ(0, knob_write("4", "%s", self->knob));
 	ASSERT_EQ(0, cpu_offline(self->cpu));
-	ASSERT_EQ(0, knob_write("300", "%s", self->knob));
+	ASSERT_EQ(0, knob_write("600", "%s", self->knob));
 	ASSERT_EQ(0, cpu_online(self->cpu));
 
-	/* It takes three rotations for all to run: more than a whole interval. */
+	/* It takes three rotations for all to run: two whole intervals. */
 	open_rivals(_metadata, self->cpu, fds);
 	start = now_ns();
 	EXPECT_EQ(0, nr_stalled(self->cpu, fds, NR_RIVALS));
-	EXPECT_LE(300 * MSEC, now_ns() - start);
+	EXPECT_LE(1000 * MSEC, now_ns() - start);
 }
 
 TEST_HARNESS_MAIN

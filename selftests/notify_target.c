@@ -106,6 +106,16 @@ TEST_F(privileged, exec_spares_an_owner_in_that_process)
 	EXPECT_EQ(SIGKILL, status);
 }
 
+TEST_F(privileged, exec_is_an_exit_without_inherit)
+{
+	int fd = event_open(&FAULTS_ATTR(.notify_state = 1), self->leaves->pid, -1, -1);
+
+	ASSERT_LE(0, fd);
+	ASSERT_EQ(0, worker_call(self->leaves, exec_with_other_ids, 0));
+	EXPECT_EQ(POLLHUP, poll_now(fd));
+	EXPECT_STREQ("exit", event_fdinfo(fd, "reason"));
+}
+
 TEST_F(privileged, ordinary_exec_and_exit_are_not_reported)
 {
 	ASSERT_EQ(0, worker_call(self->leaves, do_exec, 0));

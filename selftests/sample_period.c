@@ -92,6 +92,9 @@ static int run_periods(int fd, struct ring *ring, step_fn step, long long period
 	now = start;
 	while (judged < periods && now_ns() < deadline) {
 		before = now;
+		/* With an exact clock, periods could otherwise all end at one point of a step. */
+		for (int i = rand() % 512; i; i--)
+			asm volatile("");
 		err = step(fd);
 		now = err ?: event_count(fd);
 		if (now < 0)
@@ -269,6 +272,14 @@ TEST(precise_event_samples_or_is_refused)
 	SKIP_IF(return, attr_missing(&attr));
 	attr.precise_ip = 1;
 	fd = event_open(&attr, 0, -1, -1);
+#ifdef __x86_64__
+	/* Where only some events have PEBS, retired loads are among them. */
+	if (fd == -EINVAL) {
+		attr.type = PERF_TYPE_RAW;
+		attr.config = 0x81d0;
+		fd = event_open(&attr, 0, -1, -1);
+	}
+#endif
 	if (fd < 0) {
 		/* AMD passes the event on to IBS, if it has that. */
 		EXPECT_TRUE(fd == -EOPNOTSUPP || fd == -ENOENT || fd == -EINVAL);
