@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Closing the last event of a built-in tracepoint does not wait for a grace period. */
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "hotplug.h"
 
 #define ROUNDS	20
-
-#define KEPT	"syscalls/sys_enter_getppid"
-#define CLOSED	"syscalls/sys_enter_gettid"
 
 static long sleeps(void)
 {
@@ -18,23 +15,42 @@ static long sleeps(void)
 	return usage.ru_nvcsw;
 }
 
-static int open_tracepoint(const char *name)
+FIXTURE(tracepoint) {
+};
+
+FIXTURE_VARIANT(tracepoint) {
+	const char *name;
+};
+
+/* System calls share one probe, so they are closed in a way of their own. */
+FIXTURE_VARIANT_ADD(tracepoint, system_call) { "syscalls/sys_enter_prctl" };
+FIXTURE_VARIANT_ADD(tracepoint, ordinary) { "task/task_rename" };
+
+FIXTURE_SETUP(tracepoint)
 {
-	return event_open(&EVENT_ATTR(PERF_TYPE_TRACEPOINT, tracepoint_id(name)), 0, -1, -1);
+	SKIP_IF(return, root_missing() ?: tracepoint_missing(variant->name));
 }
 
-TEST(close_does_not_sleep_while_another_tracepoint_is_open)
+FIXTURE_TEARDOWN(tracepoint)
+{
+}
+
+static int open_and_hit(const char *name)
+{
+	int fd = event_open(&EVENT_ATTR(PERF_TYPE_TRACEPOINT, tracepoint_id(name)), 0, -1, -1);
+
+	prctl(PR_SET_NAME, "renamed");
+	return fd;
+}
+
+TEST_F(tracepoint, close_does_not_sleep)
 {
 	int slept = 0;
 
-	SKIP_IF(return, root_missing() ?: tracepoint_missing(KEPT) ?: tracepoint_missing(CLOSED));
-	ASSERT_LE(0, open_tracepoint(KEPT));
-
 	for (int i = 0; i < ROUNDS; i++) {
-		int fd = open_tracepoint(CLOSED);
+		int fd = open_and_hit(variant->name);
 		long before;
 
-		syscall(__NR_gettid);
 		ASSERT_EQ(1, event_count(fd));
 		before = sleeps();
 		ASSERT_EQ(0, close(fd));
@@ -42,6 +58,22 @@ TEST(close_does_not_sleep_while_another_tracepoint_is_open)
 	}
 	/* It can still meet a lock that is taken. */
 	EXPECT_GT(ROUNDS / 2, slept);
+}
+
+/* The buffers that all tracepoints share go within a second of the last close, if none is open. */
+TEST_F(tracepoint, counts_after_the_buffers_were_due_to_go)
+{
+	int fd;
+
+	ASSERT_EQ(0, close(open_and_hit(variant->name)));
+	fd = open_and_hit(variant->name);
+	sleep(2);
+	prctl(PR_SET_NAME, "renamed");
+	EXPECT_EQ(2, event_count(fd));
+
+	ASSERT_EQ(0, close(fd));
+	sleep(2);
+	EXPECT_EQ(1, event_count(open_and_hit(variant->name)));
 }
 
 TEST_HARNESS_MAIN
