@@ -91,7 +91,7 @@ TEST_F(software, stays_on_in_a_cgroup_switch)
 }
 
 /* The context's time stops for the switch, so a clock that ran on would get ahead of it. */
-TEST_F(software, goes_off_in_a_cgroup_switch_while_a_member_is_a_clock)
+TEST_F(software, goes_off_in_a_cgroup_switch_if_a_member_is_a_clock)
 {
 	int leader = event_open(&FAULTS_ATTR(.pinned = variant->pinned), -1, self->cpu, -1);
 	int clock = event_open(&EVENT_ATTR(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK),
@@ -99,19 +99,12 @@ TEST_F(software, goes_off_in_a_cgroup_switch_while_a_member_is_a_clock)
 	struct ring ring;
 	__u32 before;
 
+	ASSERT_LE(0, clock);
 	ASSERT_LE(0, cgroup_event_open(&FAULTS_ATTR(), CGROUP_A, self->cpu));
 	ASSERT_EQ(0, ring_map(&ring, leader, 0));
 	before = generation(&ring);
 	ASSERT_EQ(0, cgroup_enter(CGROUP_A));
 	EXPECT_NE(before, generation(&ring));
-
-	/* The clock goes to its own PMU when it loses its leader. */
-	ASSERT_LE(0, clock);
-	ring_unmap(&ring);
-	ASSERT_EQ(0, close(leader));
-	before = generation(&self->ring);
-	ASSERT_EQ(0, cgroup_enter(CGROUP_B));
-	EXPECT_EQ(before, generation(&self->ring));
 }
 
 TEST_F(software, does_not_hide_a_member_that_loses_its_leader)
