@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# awk -v all=0|1 -f verdict.awk LOG...
+# awk -v all=0|1 -f splat.awk -f verdict.awk LOG...
 # A log holds kernel messages, TAP (nested by KUnit, or quoted by run_kselftest.sh) and:
 #   @@ begin PROGRAM, @@ end STATUS   around the TAP of each program
 #   @@ exit STATUS                    the tests are over
@@ -201,8 +201,6 @@ function judge(file,    line, held, splat, finished, rebooted, qemu, before, lis
 }
 
 BEGIN {
-	SPLAT = "BUG[: ]|WARNING|INFO: |Oops|Kernel panic|UBSAN|Call [Tt]race|cut here|" \
-		"Internal error|Unable to handle|general protection|list_(add|del) |unchecked MSR access error"
 	passed = failed = skipped = 0
 	for (i = 1; i < ARGC; i++)
 		judge(ARGV[i])

@@ -62,4 +62,4 @@ once() {
 }
 
 # verdict LOG...: count the TAP cases in the logs, and fail on anything amiss.
-verdict() { awk -v all="${every_guest:-0}" -f "$scripts/checks/verdict.awk" "$@"; }
+verdict() { awk -v all="${every_guest:-0}" -f "$scripts/checks/splat.awk" -f "$scripts/checks/verdict.awk" "$@"; }
