@@ -100,7 +100,8 @@ static void measure_beside(const char *name, int events)
 	close(fd);
 }
 
-int main(void)
+/* With an argument, it leaves out what needs cgroups and so would change the machine. */
+int main(int argc, char **argv)
 {
 	int fd, other;
 
@@ -114,6 +115,8 @@ int main(void)
 	fd = open_event(CYCLES(.inherit = 1), 0, -1, -1);
 	measure("switch_inherit", NULL);
 	close_counted(fd);
+	if (argc > 1)
+		return 0;
 
 	fd = event_open(CYCLES(.inherit = 1, .pinned = 1, .notify_state = 1), 0, -1, -1);
 	figure(fd >= 0, "notify_state");
