@@ -2,7 +2,7 @@
 # Variables on make's command line reach the scripts through the environment.
 
 SCRIPTS := run test check shell export port rebase outdated compare bench mutants stress deb \
-	apply unapply list upstream check-series mail
+	apply unapply list upstream check-series mail kit test-kit
 .PHONY: help $(SCRIPTS)
 .NOTPARALLEL:
 
@@ -25,6 +25,8 @@ outdated.uses := BASE MIRROR SET
 apply.uses := BASE SET TOPIC
 list.uses := $(apply.uses)
 upstream.uses := $(apply.uses)
+kit.uses := BASE JOBS MIRROR ARCH OUT
+test-kit.uses := BASE JOBS MIRROR ARCH SLEEP FILTER TIMEOUT APPEND QEMU_ARGS
 mail.uses := BASE MIRROR TOPIC OUT SIGNOFF
 
 usable = $(sort KERNEL PERF_SERIES_CACHE $(foreach goal,$(MAKECMDGOALS),$($(goal).uses)))
@@ -34,7 +36,7 @@ unusable = $(if $(filter 0,$(MAKELEVEL)),$(filter-out $(usable),$(given)))
 
 define HELP
 make run           boot the patched kernel, and show events living through CPU hotplug
-make test          static checks, a short make compare, then KUnit and the kselftests on arm64 and x86-64
+make test          static checks, a short compare and test-kit, then KUnit and the kselftests on arm64 and x86-64
 make check         the static checks alone
 make shell         a prompt in the guest, with the tests in its PATH
 make export        write the commits of the kernel tree back to patches/ and series
@@ -50,6 +52,8 @@ make unapply       revert any release of the series in the git tree KERNEL=
 make list          print a plain series file, for git am or quilt; SET=, TOPIC=
 make upstream      say of each patch whether it is ours alone, posted by others, or in mainline
 make deb           package Debian's kernel with the series, and test it; SET=, FLAVOUR=, CONFIG=, TOOLS=1
+make kit           write an archive that tests a real machine; ARCH=, OUT=
+make test-kit      test that archive in guests, on both kernels; FILTER=short|long|whole
 make check-series  compile each patch alone, and the series in other configurations
 make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOFF=1
 
