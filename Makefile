@@ -27,7 +27,7 @@ list.uses := $(apply.uses)
 upstream.uses := $(apply.uses)
 kit.uses := BASE JOBS MIRROR ARCH OUT
 test-kit.uses := BASE JOBS MIRROR ARCH SLEEP FILTER TIMEOUT APPEND QEMU_ARGS
-mail.uses := BASE MIRROR TOPIC OUT SIGNOFF
+mail.uses := BASE MIRROR TOPIC PATCH OUT SIGNOFF V NOTES REPLIES
 
 usable = $(sort KERNEL PERF_SERIES_CACHE $(foreach goal,$(MAKECMDGOALS),$($(goal).uses)))
 given = $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
@@ -55,7 +55,7 @@ make deb           package Debian's kernel with the series, and test it; SET=, F
 make kit           write an archive that tests a real machine; ARCH=, OUT=
 make test-kit      test that archive in guests, on both kernels; FILTER=short|long|whole
 make check-series  compile each patch alone, and the series in other configurations
-make mail          write the series as mails, sending none; TOPIC=, OUT=, SIGNOFF=1
+make mail          write the series as mails, sending none; TOPIC=, PATCH=, SIGNOFF=1, V=, NOTES=, REPLIES=
 
 BASE=<version>            another kernel than 7.3, such as 6.12; see docs/bases.md
 SET=stable|promise|all    only the fixes for stable, only the kernel code of the promise, or everything

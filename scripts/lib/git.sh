@@ -54,15 +54,28 @@ git config --global user.email you@example.org"
 	am_options=()
 }
 
+series_author() { git -C / mailinfo /dev/null /dev/null <"${patches[0]}" | sed -n 's/^Email: //p'; }
+
 # series_commits DIR: print the commits of any release of the series that a user's tree has and has not reverted,
 # newest first. A link to a mail marks one that upstream has taken. The date is before the first release.
 series_commits() {
 	"${user_git[@]}" -C "$1" log --since=2026-12-01 --topo-order --no-show-signature \
 		--format='%H%x09%ae%x09%s%x09%(trailers:separator=%x20,unfold)' |
-		awk -F '\t' -v author="$(git -C / mailinfo /dev/null /dev/null <"${patches[0]}" | sed -n 's/^Email: //p')" '
+		awk -F '\t' -v author="$(series_author)" '
 		sub(/^Revert "/, "", $3) { reverted[substr($3, 1, length($3) - 1)]++; next }
 		$2 != author || $4 !~ /Assisted-by/ || $4 ~ /patch\.msgid\.link/ { next }
 		reverted[$3]-- <= 0 { print $1; reverted[$3] = 0 }'
+}
+
+# Print the paths of the patches that the base of the scratch repository $tree has already.
+# Those are the ones that can be taken out, once the later ones have been.
+already_applied() {
+	local patch
+	files_of "${patches[@]}" | xargs -rd '\n' git -C "$tree" ls-tree base | kgit update-index --index-info
+	printf '%s\n' "${patches[@]}" | tac | while read -r patch; do
+		! sed 's/\r$//' "$patch" | kgit apply --cached --reverse 2>/dev/null || echo "$patch"
+	done
+	kgit read-tree --empty
 }
 
 synced() { kgit rev-parse -q --verify refs/synced || kgit rev-parse base; }
@@ -139,8 +152,13 @@ without_fuzz() (
 		die "patch and git am put a hunk in different places"
 )
 
-# format COMMIT: print its mail, with nothing that varies with the place or time.
-format() { kgit format-patch -1 --stdout --zero-commit --no-signature --no-numbered --abbrev=12 "$1"; }
+# format COMMIT [PATCH]: print its mail, with nothing that varies with the place or time, and with the note of PATCH.
+format() {
+	local mail=$tmp/format.$BASHPID
+	kgit format-patch -1 --stdout --zero-commit --no-signature --no-numbered --abbrev=12 "$1" >"$mail"
+	[ ! -f "${2:-}" ] || add_note "$(note_of "$2")" "$mail"
+	cat "$mail"
+}
 
 # compile_touched ARCH: build the objects that the series touches, with warnings as errors.
 compile_touched() {

@@ -20,6 +20,11 @@ gist() { sed -E 's/\r$//; /^(index|Date:) /d; s/^@@ .*/@@/' "$@"; }
 # changes PATCH: print only the lines that it adds and removes.
 changes() { gist "$1" | sed -n '/^diff --git/,$ { /^[-+]/p }'; }
 
+# note_of PATCH: print the text between its "---" and its diffstat, which is for readers and not for git.
+note_of() { plain "$1" | sed -nE '1,/^---$/d; /^(---$|--- |diff --git | \S.* \| +([0-9]+|Bin))/,$d; p'; }
+# add_note TEXT MAIL: put it below the first "---" of that file.
+add_note() { [ -z "$1" ] || note=$1 perl -0777 -pi -e 's/^---\n\K/$ENV{note}\n\n/m' "$2"; }
+
 # Print a checksum of the default base's series. Another base's series file has the one that it follows.
 main_sum() { main_names | env -C "$repo/patches" xargs -d '\n' cat ../series | plain - | sum | cut -c-16; }
 follows() { plain "$repo/$series_file" | sed -n 's/^# Follows: //p'; }
@@ -48,7 +53,7 @@ read_topics() {
 	[ ${#patches[@]} != 0 ] || die "$series_file lists no patches"
 	mapfile -t lines < <(plain "$repo/$series_file")
 	mapfile -t names < <(series_lines)
-	declare -gA topic_subject=() topic_needs=() topic_set=() topic_tests=() topic_text=() topic_patches=()
+	declare -gA topic_subject=() topic_needs=() topic_prefix=() topic_set=() topic_tests=() topic_text=() topic_patches=()
 	topics=()
 	for i in "${!names[@]}"; do
 		[[ ! ${lines[i]} =~ ^[[:space:]\#]*[^[:space:]]+\.patch([[:space:]]|$) ]] || heading=
@@ -64,6 +69,7 @@ read_topics() {
 			case ${BASH_REMATCH[1]} in
 			Subject:*) read -r _ "topic_subject[$topic]" <<<"${BASH_REMATCH[1]/:/: }" ;;
 			RFC) ;;
+			Prefix:*) read -r "topic_prefix[$topic]" <<<"${BASH_REMATCH[1]#*:}" ;;
 			Set:*) read -r "topic_set[$topic]" <<<"${BASH_REMATCH[1]#*:}" ;;
 			Needs:*) topic_needs[$topic]+=" ${BASH_REMATCH[1]#*:}" ;;
 			Tests:*) topic_tests[$topic]+=" ${BASH_REMATCH[1]#*:}" ;;
@@ -99,19 +105,27 @@ select_topic() {
 	done
 }
 
+# Turn subjects into the names that git gives to their files.
+slug() { sed -E 's/[^[:alnum:]._]+/-/g; s/[-.]*$//'; }
+
+cc_stable='^Cc: +<?stable@vger\.kernel\.org'
+# needs_of PATCH...: print the paths of the patches that their "Cc: stable" lines name as needed.
+needs_of() {
+	printf '%s\n' "${patches[@]}" |
+		grep -Ff <(gist "$@" | sed -nE "/$cc_stable/ s/.*# needs: +//p" | slug | sed 's,.*,/&.patch,') || true
+}
+
 # Print the paths of the patches in SET. docs/series.md has the rules.
 patches_in_set() {
-	local topic cc='^Cc: +<?stable@vger\.kernel\.org'
+	local topic
 	case ${SET:-all} in
 	all) printf '%s\n' "${patches[@]}" ;;
 	promise)
 		for topic in "${topics[@]}"; do [ "${topic_set[$topic]:-}" = all ] || patches_of "$topic"; done |
 			xargs -rd '\n' grep -lP '^\+\+\+ b/(?!tools/|kernel/events/tests/)' ;;
 	stable)
-		grep -lE "$cc" "${patches[@]}"
-		# A patch's file is named after its subject.
-		printf '%s\n' "${patches[@]}" | grep -Ff <(gist "${patches[@]}" |
-			sed -nE "/$cc.*# needs: / { s/.*# needs: +//; s/[^[:alnum:]._]+/-/g; s/[-.]*\$/.patch/; s,^,/,p }") ;;
+		grep -lE "$cc_stable" "${patches[@]}"
+		needs_of "${patches[@]}" ;;
 	esac || true
 }
 

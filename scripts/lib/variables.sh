@@ -23,7 +23,7 @@ if [ "${MACHINE:-}${SLEEP:-}" ]; then
 	[[ " ${ARCH:=x86_64} " =~ \ x86(_64)?\  ]] || die "MACHINE= and SLEEP= need ARCH=x86_64"
 fi
 # In "make KERNEL=~/linux", not every shell expands the tilde.
-for name in KERNEL CONFIG OUT EXPECTED TO; do
+for name in KERNEL CONFIG OUT EXPECTED TO NOTES REPLIES; do
 	[[ ${!name:-} != \~/* ]] || printf -v $name %s "$HOME/${!name#*/}"
 done
 [ -z "${KERNEL:-}" ] || KERNEL=$(realpath -ms "$KERNEL")

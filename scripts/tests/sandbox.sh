@@ -6,7 +6,7 @@ choose_base
 . "$scripts/lib/git.sh"
 . "$scripts/lib/tap.sh"
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@localhost
-unset FORCE SET TOPIC OUT SIGNOFF FILTER ARCH MACHINE SLEEP
+unset FORCE SET TOPIC PATCH OUT SIGNOFF V NOTES REPLIES FILTER ARCH MACHINE SLEEP
 tests=${mirrors[selftests]}
 
 # fails TEXT COMMAND...: the command must fail, saying TEXT.
