@@ -210,19 +210,27 @@ TEST_F(hardware, stays_on_when_another_fits)
 
 TEST_F(hardware, waiting_task_event_goes_on_with_a_new_cpu_event)
 {
+	int cpu_fd = event_open(&self->attr, -1, home_cpu(), -1);
 	int fds[TEST_PMU_COUNTERS + 1];
 
 	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
 		fds[i] = event_open(&self->attr, 0, -1, -1);
 		ASSERT_LE(0, fds[i]);
 	}
-	close(fds[0]);
-	close(fds[1]);
-	ASSERT_LE(0, event_open(&self->attr, -1, home_cpu(), -1));
 
-	ASSERT_EQ(0, test_pmu_count(TEST_PMU_PLAIN, 3));
-	for (int i = 2; i < ARRAY_SIZE(fds); i++)
-		EXPECT_EQ(3, event_count(fds[i]));
+	/* A context switch or a rotation also ends the wait, so try often. */
+	for (int round = 1; round <= 20; round++) {
+		ASSERT_EQ(0, event_ioctl(cpu_fd, PERF_EVENT_IOC_DISABLE, 0));
+		for (int i = 0; i < 2; i++)
+			ASSERT_EQ(0, event_ioctl(fds[i], PERF_EVENT_IOC_ENABLE, 0));
+		for (int i = 0; i < 2; i++)
+			ASSERT_EQ(0, event_ioctl(fds[i], PERF_EVENT_IOC_DISABLE, 0));
+		ASSERT_EQ(0, event_ioctl(cpu_fd, PERF_EVENT_IOC_ENABLE, 0));
+
+		ASSERT_EQ(0, test_pmu_count(TEST_PMU_PLAIN, 1));
+		for (int i = 2; i < ARRAY_SIZE(fds); i++)
+			ASSERT_EQ(round, event_count(fds[i]));
+	}
 }
 
 TEST_HARNESS_MAIN
