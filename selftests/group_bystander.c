@@ -8,6 +8,8 @@
 #define NR_GROUPS	50
 #define NR_CROWD	2000
 #define CROWD_GROUP	100
+/* PREEMPT_RT waits for a grace period for each event that is closed. */
+#define CROWD_SECONDS	300
 
 /* The test stays on the CPU that the bystanders watch. */
 FIXTURE(closing) {
@@ -70,7 +72,7 @@ static long long rate_since(int fd, struct reading *from)
 }
 
 /* The times do not show it if a counter is held while a crowd of events is rescheduled. */
-TEST_F(closing, costs_a_cycles_event_nothing)
+TEST_F_TIMEOUT(closing, costs_a_cycles_event_nothing, CROWD_SECONDS)
 {
 	long long usual, rate;
 	struct reading mark;

@@ -2,6 +2,7 @@
 /* Closing the last event of a built-in tracepoint does not wait for a grace period. */
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include "hotplug.h"
 
@@ -45,7 +46,12 @@ static int open_and_hit(const char *name)
 
 TEST_F(tracepoint, close_does_not_sleep)
 {
+	struct utsname kernel;
 	int slept = 0;
+
+	ASSERT_EQ(0, uname(&kernel));
+	if (strstr(kernel.version, "PREEMPT_RT"))
+		SKIP(return, "PREEMPT_RT waits for a grace period in each close");
 
 	for (int i = 0; i < ROUNDS; i++) {
 		int fd = open_and_hit(variant->name);
