@@ -401,23 +401,33 @@ TEST_F_TIMEOUT(machine, every_cpu_is_away_for_the_sleep, TIME_LIMIT)
 		event_open(&FAULTS_ATTR(), -1, home_cpu(), -1),
 		event_open(&FAULTS_ATTR(), -1, other_cpu(0), -1),
 	};
-	/* This order makes the sleep come out too short, if anything. */
-	long long awake = clock_ns(CLOCK_MONOTONIC), start = clock_ns(CLOCK_BOOTTIME);
-	long long all, asleep = 0;
+	bool measured = false, covered = false;
 
-	/* A clock that has only whole seconds can miss a short sleep. */
-	for (int tries = 0; asleep <= 0; tries++) {
-		if (tries == 20)
-			SKIP(return, "no clock measures the sleep");
+	/*
+	 * A clock that has only whole seconds can miss a short sleep. The RTC's
+	 * driver may then step CLOCK_BOOTTIME, once the CPUs are back.
+	 */
+	for (int tries = 0; tries < 20 && !covered; tries++) {
+		/* This order makes the sleep come out too short, if anything. */
+		long long awake = clock_ns(CLOCK_MONOTONIC), start = clock_ns(CLOCK_BOOTTIME);
+		long long before[] = { dormant_ns(fds[0]), dormant_ns(fds[1]) };
+		long long all, asleep;
+
 		ASSERT_EQ(0, suspend_cycle());
 		all = clock_ns(CLOCK_BOOTTIME) - start;
 		asleep = all - (clock_ns(CLOCK_MONOTONIC) - awake);
-	}
+		measured |= asleep > 0;
+		covered = asleep > 0;
+		for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+			long long away = dormant_ns(fds[i]) - before[i];
 
-	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
-		EXPECT_LE(asleep, dormant_ns(fds[i]));
-		EXPECT_GE(all, dormant_ns(fds[i]));
+			ASSERT_GE(all, away);
+			covered &= asleep <= away;
+		}
 	}
+	if (!measured)
+		SKIP(return, "no clock measures the sleep");
+	EXPECT_TRUE(covered);
 }
 
 /* This tracepoint is hit with interrupts off, so its wakeup is pending in the sleep. */
