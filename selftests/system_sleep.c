@@ -403,6 +403,9 @@ TEST_F_TIMEOUT(machine, every_cpu_is_away_for_the_sleep, TIME_LIMIT)
 	};
 	bool measured = false, covered = false;
 
+	if (suspends_to_idle())
+		SKIP(return, "suspend to idle takes no CPU offline");
+
 	/*
 	 * A clock that has only whole seconds can miss a short sleep. The RTC's
 	 * driver may then step CLOCK_BOOTTIME, once the CPUs are back.
